@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - testkit
+  - bench
+  - examples
+
+updateNotifier: false
