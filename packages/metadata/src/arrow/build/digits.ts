@@ -1,0 +1,27 @@
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+/** Every integer of this many digits is exact in a double. */
+const SAFE_DIGITS = 15;
+
+export const POWERS_OF_TEN = Float64Array.from({ length: 39 }, (_, power) => Number(`1e${power}`));
+
+/** What `scanPlainNumber` read: the number is `digits / 10^decimals`. Shared, to spare the heap. */
+export const scanned = { digits: 0.5, decimals: 0 };
+
+/** Reads `-123.45` of up to 15 digits into `scanned`. False for all else, which needs its text. */
+export function scanPlainNumber(bytes: Uint8Array, start: number, end: number): boolean {
+  const first = bytes[start] === MINUS ? start + 1 : start;
+  let digits = 0;
+  let point = -1;
+  for (let at = first; at < end; at++) {
+    const digit = (bytes[at] as number) - ZERO;
+    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
+    else if (digit === POINT - ZERO && point < 0) point = at;
+    else return false;
+  }
+  const count = point < 0 ? end - first : end - first - 1;
+  scanned.digits = first > start ? -digits : digits;
+  scanned.decimals = point < 0 ? 0 : end - point - 1;
+  return count > 0 && count <= SAFE_DIGITS;
+}

@@ -1,0 +1,41 @@
+import type { TypeOfKind } from '../../types/data-type.ts';
+import { setBit } from '../layout.ts';
+import { ColumnBuilder, grown } from './builder.ts';
+
+export class NullBuilder extends ColumnBuilder<TypeOfKind<'null'>> {
+  append(value: unknown): void {
+    this.appendNullOrRefuse(value, 'only null');
+  }
+
+  protected resize(): void {}
+
+  protected buffers() {
+    return {};
+  }
+}
+
+export class BoolBuilder extends ColumnBuilder<TypeOfKind<'bool'>> {
+  #bits = new Uint8Array(0);
+
+  append(value: unknown): void {
+    if (typeof value !== 'boolean') {
+      this.appendNullOrRefuse(value, 'true or false');
+      return;
+    }
+    const row = this.nextRow();
+    if (value) setBit(this.#bits, row);
+  }
+
+  override appendText(text: string): void {
+    const word = text.toLowerCase();
+    this.append(word === 'true' || word === 'false' ? word === 'true' : text);
+  }
+
+  protected resize(capacity: number): void {
+    this.#bits = grown(this.#bits, (capacity + 7) >> 3);
+  }
+
+  protected buffers() {
+    return { values: this.#bits.subarray(0, (this.length + 7) >> 3) };
+  }
+}

@@ -1,0 +1,166 @@
+import type { DataType, TypeOfKind } from '../../types/data-type.ts';
+import { wordsOf, writeInt64 } from '../layout.ts';
+import { toArrowType } from '../schema.ts';
+import { parseScaled } from '../values/decimal.ts';
+import { float16FromBits, float16ToBits, parseFloatText } from '../values/float.ts';
+import { ValueError } from '../values/value-error.ts';
+import { ColumnBuilder, grown } from './builder.ts';
+import { POWERS_OF_TEN, scanned, scanPlainNumber } from './digits.ts';
+
+const MAX_INTEGER_DIGITS = 20;
+
+/** The base of the types that store one number of up to 64 bits a row. */
+export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder<Type> {
+  #values: Float64Array | BigInt64Array;
+  /** The halves of 64-bit integers, through which a number is stored without becoming a bigint. */
+  #words: Int32Array | undefined;
+  readonly #isInt64: boolean;
+
+  constructor(type: Type) {
+    super(type);
+    this.#values = new (toArrowType(type).ArrayType)(0);
+    this.#isInt64 = this.#values.constructor.name.startsWith('Big');
+  }
+
+  /** A 64-bit integer column takes only safe integers here. */
+  protected store(value: number): void {
+    const row = this.nextRow();
+    if (this.#words) writeInt64(this.#words, row * 2, value);
+    else (this.#values as Float64Array)[row] = value;
+  }
+
+  protected storeBigint(value: bigint): void {
+    const row = this.nextRow();
+    this.#values[row] = this.#isInt64 ? value : Number(value);
+  }
+
+  protected resize(capacity: number): void {
+    this.#values = grown(this.#values, capacity);
+    if (this.#isInt64) this.#words = wordsOf(this.#values);
+  }
+
+  protected buffers() {
+    return { values: this.#values.subarray(0, this.length) };
+  }
+}
+
+export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
+  readonly #least = this.type.signed ? -(2n ** BigInt(this.type.bits - 1)) : 0n;
+  readonly #most = this.#least + 2n ** BigInt(this.type.bits) - 1n;
+  readonly #leastNumber = Math.max(Number(this.#least), Number.MIN_SAFE_INTEGER);
+  readonly #mostNumber = Math.min(Number(this.#most), Number.MAX_SAFE_INTEGER);
+
+  append(value: unknown): void {
+    if (typeof value === 'number') this.#appendNumber(value);
+    else if (typeof value === 'bigint') this.#appendBigint(value);
+    else this.appendNullOrRefuse(value, 'a number or a bigint');
+  }
+
+  override appendText(text: string): void {
+    this.#appendBigint(parseScaled(text, MAX_INTEGER_DIGITS, 0, this.typeName));
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    if (!scanPlainNumber(bytes, start, end)) super.appendUtf8(bytes, start, end);
+    else this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+  }
+
+  #appendNumber(value: number): void {
+    if (!Number.isInteger(value)) {
+      throw new ValueError(value, `is not a whole number, for ${this.typeName}`);
+    }
+    if (value >= this.#leastNumber && value <= this.#mostNumber) this.store(value);
+    else if (value < this.#least || value > this.#most) throw this.outOfRange(value);
+    else throw new ValueError(value, 'is past 2^53 and may have lost digits', 'Pass a bigint.');
+  }
+
+  #appendBigint(value: bigint): void {
+    if (value < this.#least || value > this.#most) throw this.outOfRange(value);
+    this.storeBigint(value);
+  }
+}
+
+/** A fraction is rounded to the nearest float, as the type asks. A whole number must stay itself. */
+export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
+  append(value: unknown): void {
+    if (typeof value === 'number') this.#appendNumber(value);
+    else if (typeof value === 'bigint') this.#appendBigint(value);
+    else this.appendNullOrRefuse(value, 'a number');
+  }
+
+  override appendText(text: string): void {
+    this.#appendNumber(parseFloatText(text, this.typeName));
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    // Both operands are exact, so the one division rounds as a full parse would.
+    if (!scanPlainNumber(bytes, start, end)) super.appendUtf8(bytes, start, end);
+    else this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+  }
+
+  #appendNumber(value: number): void {
+    this.store(this.type.bits === 64 ? value : this.#narrow(value));
+  }
+
+  #appendBigint(value: bigint): void {
+    const number = Number(value);
+    if (!Number.isFinite(number) || BigInt(number) !== value) throw this.#inexact(value);
+    this.#appendNumber(number);
+  }
+
+  #narrow(value: number): number {
+    const stored = this.type.bits === 32 ? Math.fround(value) : float16ToBits(value);
+    const rounded = this.type.bits === 32 ? stored : float16FromBits(stored);
+    if (rounded === value || Number.isNaN(value)) return stored;
+    if (rounded === 0 || !Number.isFinite(rounded)) throw this.outOfRange(value);
+    if (Number.isSafeInteger(value)) throw this.#inexact(value);
+    return stored;
+  }
+
+  #inexact(value: unknown): ValueError {
+    return new ValueError(value, `has more digits than ${this.typeName} holds`);
+  }
+}
+
+export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
+  #halves = new BigInt64Array(0);
+  #words: Int32Array = new Int32Array(0);
+  readonly #numberLimit = Math.min(10 ** this.type.precision, Number.MAX_SAFE_INTEGER);
+
+  /** A number counts as its shortest text: 19.99 fits a scale of 2, and 0.1 + 0.2 does not. */
+  append(value: unknown): void {
+    if (typeof value === 'string') this.appendText(value);
+    else if (typeof value === 'number' || typeof value === 'bigint') this.appendText(String(value));
+    else this.appendNullOrRefuse(value, 'the text of a number');
+  }
+
+  override appendText(text: string): void {
+    const unscaled = parseScaled(text, this.type.precision, this.type.scale, this.typeName);
+    const at = this.nextRow() * 2;
+    this.#halves[at] = unscaled;
+    this.#halves[at + 1] = unscaled >> 64n;
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    const isPlain = scanPlainNumber(bytes, start, end) && scanned.decimals <= this.type.scale;
+    const factor = isPlain ? (POWERS_OF_TEN[this.type.scale - scanned.decimals] as number) : NaN;
+    const unscaled = scanned.digits * factor;
+    if (Math.abs(unscaled) < this.#numberLimit) this.#store(unscaled);
+    else super.appendUtf8(bytes, start, end);
+  }
+
+  #store(unscaled: number): void {
+    const at = this.nextRow() * 4;
+    writeInt64(this.#words, at, unscaled);
+    writeInt64(this.#words, at + 2, unscaled < 0 ? -1 : 0);
+  }
+
+  protected resize(capacity: number): void {
+    this.#halves = grown(this.#halves, capacity * 2);
+    this.#words = wordsOf(this.#halves);
+  }
+
+  protected buffers() {
+    return { values: new Uint32Array(this.#halves.buffer, 0, this.length * 4) };
+  }
+}

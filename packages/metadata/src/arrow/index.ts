@@ -1,0 +1,27 @@
+export {
+  batchFromColumns,
+  batchFromRows,
+  columnsOf,
+  type Row,
+  rowsFromBatch,
+  rowType,
+} from './batches/batch.ts';
+export { castBatch, castData, nullColumn } from './batches/cast.ts';
+export { concatBatches, concatData } from './batches/concat.ts';
+export { batchesFromIpc, batchesToIpc } from './batches/ipc.ts';
+export { type RowIndices, takeData, takeRows } from './batches/take.ts';
+export { ColumnBuilder } from './build/builder.ts';
+export { createBuilder, ListBuilder, MapBuilder, StructBuilder } from './build/nested.ts';
+export { bytesOf, createData, offsetsOf, readInt64, validityOf, wordsOf } from './layout.ts';
+export { bytesReader, daysReader, momentReader, type Reader } from './read/scalars.ts';
+export { jsonReader, textReader } from './read/text.ts';
+export { valueReader } from './read/values.ts';
+export { fromArrowSchema, fromArrowType, toArrowSchema, toArrowType } from './schema.ts';
+export { Spool, type SpoolEntry } from './source/spool.ts';
+export { pipeThrough, withRelease } from './source/streams.ts';
+export * from './source/table-source.ts';
+export * from './source/to-table-source.ts';
+export { civilFromDays, daysFromCivil } from './values/calendar.ts';
+export { PreciseDate } from './values/precise-date.ts';
+export { formatDate, formatTime, formatTimestamp, type Moment } from './values/temporal.ts';
+export { isValueError, locateError, ValueError, withinField } from './values/value-error.ts';

@@ -1,0 +1,82 @@
+import { type DataType as ArrowType, Data, Type } from 'apache-arrow';
+import { MetadataError } from '../errors.ts';
+
+export type Offsets = Int32Array | BigInt64Array;
+export type Values = Data['values'];
+
+const TWO_TO_32 = 2 ** 32;
+const MAX_OFFSET = 2 ** 31 - 1;
+
+export interface DataParts {
+  readonly length: number;
+  /** One bit a value, set where it is not null. Absent when none is null. */
+  readonly validity?: Uint8Array | undefined;
+  readonly values?: Values;
+  readonly offsets?: Int32Array | undefined;
+  readonly children?: Data[];
+}
+
+/** An Arrow column around these buffers. Offsets are widened if the type is a large one. */
+export function createData(type: ArrowType, parts: DataParts): Data {
+  const { length, validity, values, children } = parts;
+  const isLarge = parts.offsets && type.OffsetArrayType === BigInt64Array;
+  const offsets = isLarge ? BigInt64Array.from(parts.offsets, BigInt) : parts.offsets;
+  const nullCount = type.typeId === Type.Null ? length : validity ? -1 : 0;
+  const buffers = [offsets, values, validity ?? new Uint8Array(0)];
+  return new Data(type, 0, length, nullCount, buffers as never, children);
+}
+
+/** `length + 1` offsets of a string, binary, list or map column, as plain numbers. */
+export function offsetsOf(data: Data): Int32Array {
+  const offsets: Offsets | undefined = data.valueOffsets;
+  if (!offsets?.length) return new Int32Array(1);
+  const used = offsets.subarray(0, data.length + 1);
+  if (used instanceof Int32Array) return used;
+  checkOffset(Number(used.at(-1)));
+  return Int32Array.from(used, Number);
+}
+
+export function checkOffset(offset: number): void {
+  if (offset <= MAX_OFFSET) return;
+  const problem = 'One column of one batch holds more than 2 GB.';
+  throw new MetadataError('INPUT_INVALID', problem, 'Pass the rows in smaller batches.');
+}
+
+export function getBit(bitmap: Uint8Array, index: number): boolean {
+  return ((bitmap[index >> 3] as number) & (1 << (index & 7))) !== 0;
+}
+
+export function setBit(bitmap: Uint8Array, index: number): void {
+  (bitmap[index >> 3] as number) |= 1 << (index & 7);
+}
+
+export function newBitmap(bits: number): Uint8Array {
+  return new Uint8Array(((bits + 63) >> 6) << 3);
+}
+
+/** Tells whether a row is not null. Absent when none is. */
+export function validityOf(data: Data): ((row: number) => boolean) | undefined {
+  if (data.typeId === Type.Null) return () => false;
+  if (data.nullCount <= 0) return undefined;
+  const { nullBitmap, offset } = data;
+  return (row) => getBit(nullBitmap, offset + row);
+}
+
+/** The 32-bit halves of 64- or 128-bit values, low first: no bigint is needed to use them. */
+export function wordsOf(values: ArrayBufferView): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, values.byteLength >> 2);
+}
+
+/** The 64-bit integer that starts at this word. Exact only if the result is a safe integer. */
+export function readInt64(words: Int32Array, at: number): number {
+  return (words[at + 1] as number) * TWO_TO_32 + ((words[at] as number) >>> 0);
+}
+
+export function writeInt64(words: Int32Array, at: number, safeInteger: number): void {
+  words[at] = safeInteger;
+  words[at + 1] = Math.floor(safeInteger / TWO_TO_32);
+}
+
+export function bytesOf(values: ArrayBufferView): Buffer {
+  return Buffer.from(values.buffer, values.byteOffset, values.byteLength);
+}

@@ -1,0 +1,96 @@
+import { isAscii } from 'node:buffer';
+import type { Data } from 'apache-arrow';
+import { type TimeUnit, type TypeOfKind, UNIT_DIGITS } from '../../types/data-type.ts';
+import { bytesOf, offsetsOf, readInt64, validityOf, wordsOf } from '../layout.ts';
+import { MILLIS_PER_DAY } from '../values/calendar.ts';
+import { formatScaled } from '../values/decimal.ts';
+import { float16FromBits } from '../values/float.ts';
+import type { Moment } from '../values/temporal.ts';
+
+/** Reads a row of one column. The readers of this file are for rows that are not null. */
+export type Reader<Value> = (row: number) => Value;
+
+/** A slice of a longer string keeps all of it alive, so the pieces decoded at once stay small. */
+const MAX_SHARED_TEXT = 16 * 1024 * 1024;
+
+export function orNull<Value>(data: Data, read: Reader<Value>): Reader<Value | null> {
+  const isValid = validityOf(data);
+  return isValid ? (row) => (isValid(row) ? read(row) : null) : read;
+}
+
+export function floatReader({ values }: Data, type: TypeOfKind<'float'>): Reader<number> {
+  return type.bits === 16 ? (row) => float16FromBits(values[row]) : (row) => values[row];
+}
+
+export function decimalReader(data: Data, { scale }: TypeOfKind<'decimal'>): Reader<string> {
+  const words = wordsOf(data.values);
+  const view = new DataView(words.buffer, words.byteOffset, words.byteLength);
+  return (row) => {
+    const low = readInt64(words, row * 4);
+    const isSmall =
+      Number.isSafeInteger(low) && readInt64(words, row * 4 + 2) === (low < 0 ? -1 : 0);
+    if (isSmall) return formatScaled(low, scale);
+    const high = view.getBigInt64(row * 16 + 8, true);
+    return formatScaled((high << 64n) + view.getBigUint64(row * 16, true), scale);
+  };
+}
+
+export function stringReader(data: Data): Reader<string> {
+  const offsets = offsetsOf(data);
+  const bytes = bytesOf(data.values);
+  const first = offsets[0] as number;
+  const all = bytes.subarray(first, offsets[data.length]);
+  if (all.length > MAX_SHARED_TEXT || !isAscii(all)) {
+    return (row) => bytes.toString('utf8', offsets[row], offsets[row + 1]);
+  }
+  const text = all.toString('latin1');
+  return (row) =>
+    text.slice((offsets[row] as number) - first, (offsets[row + 1] as number) - first);
+}
+
+/** The bytes of a string or binary value, not copied. */
+export function bytesReader(data: Data): Reader<Buffer> {
+  const bytes = bytesOf(data.values);
+  const { stride } = data;
+  if (!data.valueOffsets) return (row) => bytes.subarray(row * stride, (row + 1) * stride);
+  const offsets = offsetsOf(data);
+  return (row) => bytes.subarray(offsets[row], offsets[row + 1]);
+}
+
+/** Days since 1970-01-01. */
+export function daysReader({ values }: Data, type: TypeOfKind<'date'>): Reader<number> {
+  if (type.bits === 32) return (row) => values[row];
+  const words = wordsOf(values);
+  return (row) => Math.floor(readInt64(words, row * 2) / MILLIS_PER_DAY);
+}
+
+/** A time or a timestamp. */
+export function momentReader({ values }: Data, unit: TimeUnit): Reader<Moment> {
+  const perSecond = 10 ** UNIT_DIGITS[unit];
+  const nanosPerTick = 1e9 / perSecond;
+  const words = values.BYTES_PER_ELEMENT === 8 ? wordsOf(values) : undefined;
+  const divisor = BigInt(perSecond);
+  return (row) => {
+    const ticks: number = words ? readInt64(words, row * 2) : values[row];
+    const isSafe = Number.isSafeInteger(ticks);
+    const rest = isSafe ? ticks % perSecond : Number(values[row] % divisor);
+    const whole = isSafe ? (ticks - rest) / perSecond : Number(values[row] / divisor);
+    if (rest >= 0) return { seconds: whole, nanos: Math.abs(rest) * nanosPerTick };
+    return { seconds: whole - 1, nanos: (rest + perSecond) * nanosPerTick };
+  };
+}
+
+/** Reads each item of a list or entry of a map. */
+export function rangeReader<Item>(data: Data, readItem: Reader<Item>): Reader<Item[]> {
+  const offsets = offsetsOf(data);
+  return (row) => {
+    const items: Item[] = [];
+    const end = offsets[row + 1] as number;
+    for (let at = offsets[row] as number; at < end; at++) items.push(readItem(at));
+    return items;
+  };
+}
+
+export function childOf(data: Data, index = 0): Data {
+  return data.children[index] as Data;
+}

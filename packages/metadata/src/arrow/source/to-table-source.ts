@@ -1,0 +1,173 @@
+import type { RecordBatch, Schema } from 'apache-arrow';
+import { z } from 'zod';
+import { MetadataError } from '../../errors.ts';
+import { checkOptions } from '../../options.ts';
+import { Metadata, type MetadataLike, metadataShape } from '../../schema/metadata.ts';
+import type { DataType } from '../../types/data-type.ts';
+import { parseType } from '../../types/parse-type.ts';
+import { type Row, rowsFromBatch } from '../batches/batch.ts';
+import { castBatch } from '../batches/cast.ts';
+import { fromArrowSchema } from '../schema.ts';
+import { showValue } from '../values/value-error.ts';
+import { inferSource, sourceFromRows } from './from-rows.ts';
+import { peek } from './streams.ts';
+import { castSource, closeSource, type TableSource } from './table-source.ts';
+
+/** An Arrow table of any copy or version of apache-arrow. */
+export interface ArrowTableLike {
+  readonly schema: object;
+  readonly batches: readonly object[];
+}
+
+/** What every writer takes. The objects are rows, or else Arrow record batches. */
+export type TableInput =
+  | TableSource
+  | { readonly metadata: MetadataLike; readonly batches: Iterable<object> | AsyncIterable<object> }
+  | ArrowTableLike
+  | RecordBatch
+  | Iterable<object>
+  | AsyncIterable<object>;
+
+export interface TableInputOptions {
+  /** The whole schema. Values are cast to it where that is exact; other columns are an error. */
+  readonly metadata?: MetadataLike | undefined;
+  /** The types of single columns, such as `{ day: 'date32' }`. */
+  readonly types?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface ToTableSourceOptions extends TableInputOptions {
+  /** The table being written to. Plain objects take its types for the columns that it has. */
+  readonly target?: Metadata | undefined;
+}
+
+export interface PreparedSource extends TableSource {
+  /** The columns whose type nobody stated: it was inferred from JavaScript values. */
+  readonly inferred: readonly string[];
+}
+
+/** Spread into a writer's `z.strictObject` to accept `TableInputOptions`. */
+export const tableInputShape = {
+  metadata: metadataShape.optional(),
+  types: z.record(z.string(), z.string()).optional(),
+};
+
+const optionsShape = z.strictObject({ ...tableInputShape, target: metadataShape.optional() });
+
+interface Wishes {
+  readonly metadata: Metadata | undefined;
+  readonly types: ReadonlyMap<string, string>;
+  readonly target: Metadata | undefined;
+}
+
+/**
+ * Turns any input into a source whose batches are of our apache-arrow and match its schema.
+ * A column with no value but null has the type `null`: see `Metadata.fillNullTypes`.
+ */
+export async function toTableSource(
+  input: TableInput | PromiseLike<TableInput>,
+  options?: ToTableSourceOptions,
+): Promise<PreparedSource> {
+  const { metadata, types = {}, target } = checkOptions(optionsShape, options, 'toTableSource');
+  const wishes = {
+    metadata: metadata && Metadata.from(metadata),
+    types: new Map(Object.entries(types)),
+    target: target && Metadata.from(target),
+  };
+  const data: unknown = await input;
+  if (isBatch(data)) return fromBatches([data], () => fromArrowSchema(data.schema), wishes);
+  if (isTable(data)) return fromBatches(data.batches, () => fromArrowSchema(data.schema), wishes);
+  if (isSource(data)) return fromBatches(data.batches, () => Metadata.from(data.metadata), wishes);
+  if (!isIterable(data)) {
+    throw new MetadataError(
+      'INPUT_INVALID',
+      `${showValue(data)} is not a table.`,
+      'Pass a TableSource, an Arrow table, or an array or async iterable of objects.',
+    );
+  }
+  const { first, all } = await peek(data);
+  const head: unknown = first.value;
+  if (isBatch(head)) return fromBatches(all, () => fromArrowSchema(head.schema), wishes);
+  return fromRows(Array.isArray(data) ? data : all, wishes);
+}
+
+/** Plain objects with exact values, from an Arrow table or batch. Arrow's own `toJSON` rounds. */
+export function rowsFromTable(table: ArrowTableLike | RecordBatch): Row[] {
+  const metadata = fromArrowSchema(table.schema as Schema);
+  const batches = isBatch(table) ? [table] : (table.batches as RecordBatch[]);
+  const rows: Row[] = [];
+  for (const batch of batches) {
+    if (batch.numRows === 0) continue;
+    const cast = castBatch(batch, metadata, rows.length);
+    for (const row of rowsFromBatch(metadata, cast, rows.length)) rows.push(row);
+  }
+  return rows;
+}
+
+async function fromBatches(
+  items: Iterable<unknown> | AsyncIterable<unknown>,
+  ownSchema: () => Metadata,
+  wishes: Wishes,
+): Promise<PreparedSource> {
+  const batches = (Symbol.asyncIterator in items ? items : inTurn(items)) as TableSource['batches'];
+  try {
+    const metadata = withTypes(wishes.metadata ?? ownSchema(), wishes.types);
+    return { ...castSource({ batches }, metadata), inferred: [] };
+  } catch (error) {
+    await closeSource({ batches });
+    throw error;
+  }
+}
+
+async function* inTurn(items: Iterable<unknown>): AsyncIterable<unknown> {
+  yield* items;
+}
+
+async function fromRows(
+  rows: readonly unknown[] | AsyncIterable<unknown>,
+  { metadata, types, target }: Wishes,
+): Promise<PreparedSource> {
+  if (metadata) return { ...sourceFromRows(rows, withTypes(metadata, types)), inferred: [] };
+  const given = new Map<string, DataType>(target?.columns.map((c) => [c.name, c.dataType]));
+  for (const [name, type] of types) given.set(name, parseType(type));
+  const source = await inferSource(rows, given);
+  const { columnNames } = source.metadata;
+  try {
+    // No rows give no columns, and say nothing about the names in `types`.
+    if (columnNames.length > 0)
+      for (const name of types.keys()) source.metadata.requireColumn(name);
+  } catch (error) {
+    await closeSource(source);
+    throw error;
+  }
+  return { ...source, inferred: columnNames.filter((name) => !given.has(name)) };
+}
+
+function withTypes(metadata: Metadata, types: ReadonlyMap<string, string>): Metadata {
+  if (types.size === 0) return metadata;
+  for (const name of types.keys()) metadata.requireColumn(name);
+  return metadata.mapColumns(({ name }) => (types.has(name) ? { type: types.get(name) } : {}));
+}
+
+function hasKeys<Key extends string>(
+  value: unknown,
+  ...keys: Key[]
+): value is Record<Key, unknown> {
+  return typeof value === 'object' && value !== null && keys.every((key) => key in value);
+}
+
+function isBatch(value: unknown): value is RecordBatch {
+  return hasKeys(value, 'schema', 'data', 'numRows', 'getChildAt') && !('batches' in value);
+}
+
+function isTable(value: unknown): value is { schema: Schema; batches: RecordBatch[] } {
+  return hasKeys(value, 'schema', 'batches') && Array.isArray(value.batches);
+}
+
+function isSource(value: unknown): value is TableSource {
+  return hasKeys(value, 'metadata', 'batches') && isIterable(value.batches);
+}
+
+function isIterable(value: unknown): value is Iterable<unknown> | AsyncIterable<unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  return Symbol.iterator in value || Symbol.asyncIterator in value;
+}

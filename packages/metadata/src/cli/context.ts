@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { stringifyJson } from '../exact-json.ts';
+import type { Progress, Warning } from '../options.ts';
+import { printableLines } from './format.ts';
+import type { ProgressBar } from './progress-bar.ts';
+
+/** How a command reaches its user. */
+export interface CommandContext {
+  readonly json: boolean;
+  /** Spread into a library call's options. The signal aborts on Ctrl-C and SIGTERM. */
+  readonly run: {
+    readonly signal: AbortSignal;
+    readonly onProgress: (progress: Progress) => void;
+    readonly onWarning: (warning: Warning) => void;
+  };
+  /** Writes results to stdout as they are, and waits while the reader is behind. */
+  write(chunk: string | Uint8Array): Promise<void>;
+  /** Prints the report on stdout: as JSON under `--json`, otherwise as `describe` words it. */
+  report(report: unknown, describe: () => string): Promise<void>;
+  /** A line on stderr. */
+  notice(text: string): void;
+  /** Makes the command exit 1 with no message, as a check that found something does. */
+  fail(): void;
+}
+
+export function createContext(
+  json: boolean,
+  signal: AbortSignal,
+  bar: ProgressBar,
+): CommandContext {
+  const notice = (text: string) => {
+    bar.clear();
+    process.stderr.write(`${printableLines(text)}\n`);
+  };
+  const write = async (chunk: string | Uint8Array) => {
+    if (process.stdout.isTTY) bar.clear();
+    if (!process.stdout.write(chunk)) await once(process.stdout, 'drain', { signal });
+  };
+  return {
+    json,
+    run: {
+      signal,
+      onProgress: (progress) => bar.update(progress),
+      onWarning: ({ message }) => notice(`warning: ${message}`),
+    },
+    write,
+    report: (report, describe) =>
+      write(`${json ? stringifyJson(report, 2) : printableLines(describe())}\n`),
+    notice,
+    fail: () => {
+      process.exitCode = 1;
+    },
+  };
+}

@@ -1,0 +1,6 @@
+export { Argument, Command, InvalidArgumentError, Option } from 'commander';
+export { stringifyJson } from '../exact-json.ts';
+export { commaList, keyValue, repeated, wholeNumber } from './arguments.ts';
+export type { CommandContext } from './context.ts';
+export { formatBytes, formatCount, formatTable } from './format.ts';
+export { action, createProgram, runProgram, withExamples } from './program.ts';

@@ -1,0 +1,49 @@
+import { createRequire } from 'node:module';
+import type * as CliProgress from 'cli-progress';
+import type { Progress } from '../options.ts';
+import { formatBytes, formatCount } from './format.ts';
+
+/** One line on stderr that shows the current phase. It draws only on a terminal. */
+export class ProgressBar {
+  #bar: CliProgress.SingleBar | undefined;
+  #phase = '';
+
+  update(progress: Progress): void {
+    if (!process.stderr.isTTY) return;
+    if (progress.phase !== this.#phase) this.clear();
+    this.#phase = progress.phase;
+    const total = progress.total ?? 0;
+    const payload = { phase: progress.phase, amount: describeAmount(progress) };
+    if (this.#bar) {
+      this.#bar.setTotal(total);
+      this.#bar.update(progress.done, payload);
+    } else {
+      this.#bar = createBar(progress.total !== undefined);
+      this.#bar.start(total, progress.done, payload);
+    }
+  }
+
+  /** Frees the line for other output. The next update draws it again. */
+  clear(): void {
+    this.#bar?.stop();
+    this.#bar = undefined;
+  }
+}
+
+function createBar(hasTotal: boolean): CliProgress.SingleBar {
+  const { SingleBar }: typeof CliProgress = createRequire(import.meta.url)('cli-progress');
+  return new SingleBar({
+    format: hasTotal ? '{phase} [{bar}] {percentage}% {amount}' : '{phase} {amount}',
+    barsize: 24,
+    clearOnComplete: true,
+    // Cuts the line itself, so that a kill cannot leave the terminal with wrapping switched off.
+    linewrap: true,
+    gracefulExit: false,
+  });
+}
+
+function describeAmount({ done, total, unit }: Progress): string {
+  const amounts = total === undefined ? [done] : [done, total];
+  if (unit === 'bytes') return amounts.map(formatBytes).join(' of ');
+  return `${amounts.map((amount) => formatCount(amount)).join(' of ')} ${unit}`;
+}

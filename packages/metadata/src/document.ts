@@ -1,0 +1,98 @@
+import { createReadStream } from 'node:fs';
+import { createRequire } from 'node:module';
+import type * as Yaml from 'yaml';
+import { MetadataError, messageOf } from './errors.ts';
+
+/** PyYAML, which wrote and reads the schema files in the wild, is YAML 1.1: `yes` is true there. */
+export type YamlDialect = 'standard' | 'pyyaml';
+
+const MAX_DOCUMENT_BYTES = 32 * 1024 * 1024;
+const PYYAML_TRUE = /^(?:[Yy]es|YES|[Tt]rue|TRUE|[Oo]n|ON)$/;
+const PYYAML_FALSE = /^(?:[Nn]o|NO|[Ff]alse|FALSE|[Oo]ff|OFF)$/;
+
+function loadYaml(): typeof Yaml {
+  return createRequire(import.meta.url)('yaml');
+}
+
+/** Reads a schema, model or settings file: JSON if it is named `.json`, otherwise YAML. */
+export async function readDocument(
+  path: string,
+  dialect: YamlDialect = 'standard',
+): Promise<unknown> {
+  const text = await readText(path);
+  return /\.json$/i.test(path) ? parseJson(text, path) : parseYaml(text, path, dialect);
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    const chunks = await createReadStream(path, { end: MAX_DOCUMENT_BYTES }).toArray();
+    const bytes = Buffer.concat(chunks);
+    if (bytes.length > MAX_DOCUMENT_BYTES) throw new Error('it is larger than 32 MB');
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new MetadataError(
+      'FILE_UNREADABLE',
+      `Cannot read ${path}: ${messageOf(cause)}.`,
+      'Name a JSON or YAML file that is saved as UTF-8.',
+      { cause, details: { file: path } },
+    );
+  }
+}
+
+/** Integers past 2^53, such as the bounds of an int64 column, come back as bigints. */
+export function parseJson(text: string, source: string): unknown {
+  const json = text.replace(/^\uFEFF/, '');
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch (cause) {
+    const position = /at position (\d+)/.exec(messageOf(cause))?.[1];
+    const line = position && json.slice(0, Number(position)).split('\n').length;
+    throw syntaxError(line ? `${source}, line ${line},` : source, 'JSON', cause);
+  }
+  // JSON is YAML too, and only the YAML parser shows a number's digits.
+  const hasLongInteger = /[:,[]\s*-?\d{16,}\s*[,\]}]/.test(json);
+  return hasLongInteger ? parseYaml(json, source, 'standard') : value;
+}
+
+export function parseYaml(text: string, source: string, dialect: YamlDialect): unknown {
+  const settings = dialect === 'pyyaml' ? { version: '1.1' as const, customTags: likePyyaml } : {};
+  try {
+    return loadYaml().parse(text, shrinkInteger, {
+      ...settings,
+      intAsBigInt: true,
+      merge: true,
+      logLevel: 'error',
+    });
+  } catch (cause) {
+    throw syntaxError(source, 'YAML', cause);
+  }
+}
+
+/** Quotes whatever either YAML version would not read as text. */
+export function stringifyYaml(value: unknown): string {
+  return loadYaml().stringify(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+}
+
+function shrinkInteger(_key: unknown, value: unknown): unknown {
+  return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+/** Unlike YAML 1.1 proper, `y` and `n` stay text, as in PyYAML. So do dates, which JSON lacks. */
+function likePyyaml(tags: Yaml.Tags): Yaml.Tags {
+  const isNamed = (tag: Yaml.Tags[number], name: string) =>
+    typeof tag !== 'string' && tag.tag === `tag:yaml.org,2002:${name}`;
+  return tags
+    .filter((tag) => !isNamed(tag, 'timestamp'))
+    .map((tag) => {
+      if (!isNamed(tag, 'bool')) return tag;
+      const scalar = tag as Yaml.ScalarTag;
+      return { ...scalar, test: scalar.test?.test('true') ? PYYAML_TRUE : PYYAML_FALSE };
+    });
+}
+
+function syntaxError(source: string, format: string, cause: unknown): MetadataError {
+  const reason = messageOf(cause).split('\n')[0]?.replace(/:$/, '');
+  const problem = `${source} is not valid ${format}: ${reason}.`;
+  return new MetadataError('SYNTAX_INVALID', problem, 'Correct the syntax.', { cause });
+}

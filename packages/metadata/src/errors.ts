@@ -1,0 +1,57 @@
+// A registered symbol is the same in every copy of this package, which `instanceof` is not.
+const BRAND = Symbol.for('lakekit.error');
+
+export type ErrorDetails = Readonly<Record<string, unknown>>;
+
+export interface LakekitErrorOptions extends ErrorOptions {
+  /** What the message says in words, for programs: file, line, column, key, URL. */
+  readonly details?: ErrorDetails | undefined;
+}
+
+/** The base of every error that lakekit raises. Callers match on `code`, never on the text. */
+export class LakekitError<Code extends string = string> extends Error {
+  override readonly name: string = 'LakekitError';
+  readonly code: Code;
+  readonly problem: string;
+  readonly remedy: string;
+  readonly details: ErrorDetails;
+
+  constructor(code: Code, problem: string, remedy: string, options: LakekitErrorOptions = {}) {
+    super(`${problem}${problem.includes('\n') ? '\n' : ' '}${remedy}`.trimEnd(), options);
+    this.code = code;
+    this.problem = problem;
+    this.remedy = remedy;
+    this.details = options.details ?? {};
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+}
+
+export function isLakekitError(error: unknown, code?: string): error is LakekitError {
+  if (typeof error !== 'object' || error === null || !(BRAND in error)) return false;
+  return code === undefined || ('code' in error && error.code === code);
+}
+
+export type MetadataErrorCode =
+  | 'OPTION_INVALID'
+  | 'FILE_UNREADABLE'
+  | 'SYNTAX_INVALID'
+  | 'SCHEMA_INVALID'
+  | 'SCHEMA_LEGACY_FORMAT'
+  | 'SCHEMA_CONFLICT'
+  | 'SCHEMA_MISMATCH'
+  | 'TYPE_INVALID'
+  | 'TYPE_UNSUPPORTED'
+  | 'COLUMN_NOT_FOUND'
+  | 'INPUT_INVALID'
+  | 'VALUE_INVALID'
+  | 'URL_INVALID';
+
+export class MetadataError extends LakekitError<MetadataErrorCode> {
+  override readonly name = 'MetadataError';
+}
+
+/** The text of anything thrown. A refused connection is an `AggregateError` with none of its own. */
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && error.message === '') return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
