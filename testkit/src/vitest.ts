@@ -1,0 +1,48 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { UnavailableError } from './programs.ts';
+import { findPython } from './python.ts';
+import { startMinio, startMoto } from './servers/aws.ts';
+import { startPostgres } from './servers/postgres.ts';
+import type { Server } from './servers/process.ts';
+
+/** Undefined if the program can't be had, and the file then skips what needs it. In CI that fails. */
+export async function ifAvailable<Value>(
+  name: string,
+  get: () => Promise<Value>,
+): Promise<Value | undefined> {
+  try {
+    return await get();
+  } catch (error) {
+    if (!(error instanceof UnavailableError) || process.env.CI === 'true') throw error;
+    process.stderr.write(`Skipping the tests that need ${name}: ${error.message}\n`);
+    return undefined;
+  }
+}
+
+/** Starts a server for this test file. Await it at the top level. */
+export async function useServer<Started extends Server>(
+  name: string,
+  start: () => Promise<Started>,
+): Promise<Started | undefined> {
+  const server = await ifAvailable(name, start);
+  if (server) afterAll(() => server.stop());
+  return server;
+}
+
+export const usePostgres = () => useServer('PostgreSQL', startPostgres);
+export const useMinio = () => useServer('MinIO', startMinio);
+export const useMoto = () => useServer('moto', startMoto);
+export const usePython = () => ifAvailable('Python', findPython);
+
+/** Call at the top level. The function that it returns makes a fresh folder each time. */
+export function useTempDir(): () => string {
+  let root: string | undefined;
+  afterAll(() => root && rmSync(root, { recursive: true, force: true }));
+  return () => {
+    root ??= mkdtempSync(join(tmpdir(), 'lakekit-test-'));
+    return mkdtempSync(join(root, 'case-'));
+  };
+}
