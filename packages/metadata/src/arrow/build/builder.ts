@@ -1,7 +1,7 @@
 import type { Data } from 'apache-arrow';
 import type { DataType } from '../../types/data-type.ts';
 import { printType } from '../../types/print-type.ts';
-import { createData, type DataParts } from '../layout.ts';
+import { createData, type DataParts, getBit, setBit } from '../layout.ts';
 import { toArrowType } from '../schema.ts';
 import { ValueError } from '../values/value-error.ts';
 
@@ -9,7 +9,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /**
  * Fills one Arrow column. A value that does not fit throws a `ValueError`, after which the
- * builder is of no further use. So is one that has been finished.
+ * builder is of no use until `truncate` is called. Nor is one that has been finished.
  */
 export abstract class ColumnBuilder<Type extends DataType = DataType> {
   readonly type: Type;
@@ -39,6 +39,16 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
     const row = this.nextRow();
     this.#validity ??= allValid(this.capacity);
     (this.#validity[row >> 3] as number) &= ~(1 << (row & 7));
+  }
+
+  isNull(row: number): boolean {
+    return this.#validity !== undefined && !getBit(this.#validity, row);
+  }
+
+  /** Forgets the rows from `length` on, and whatever a failed append left behind. */
+  truncate(length: number): void {
+    for (let row = length; this.#validity && row < this.length; row++) setBit(this.#validity, row);
+    this.length = length;
   }
 
   /** Makes room for this many values in all. */

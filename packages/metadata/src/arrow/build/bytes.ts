@@ -19,6 +19,13 @@ export abstract class RangeBuilder<Type extends DataType> extends ColumnBuilder<
     this.#offsets[this.length] = this.#offsets[this.length - 1] as number;
   }
 
+  override truncate(length: number): void {
+    super.truncate(length);
+    this.truncateContent(this.#offsets[length] as number);
+  }
+
+  protected abstract truncateContent(end: number): void;
+
   protected endRange(end: number): void {
     const row = this.nextRow();
     this.#offsets[row + 1] = end;
@@ -46,6 +53,10 @@ abstract class BytesBuilder<Type extends DataType> extends RangeBuilder<Type> {
     this.bytes.copy(larger, 0, 0, this.used);
     this.bytes = larger;
     return larger;
+  }
+
+  protected truncateContent(end: number): void {
+    this.used = end;
   }
 
   protected endValue(count: number): void {

@@ -31,6 +31,13 @@ export class BoolBuilder extends ColumnBuilder<TypeOfKind<'bool'>> {
     this.append(word === 'true' || word === 'false' ? word === 'true' : text);
   }
 
+  override truncate(length: number): void {
+    for (let row = length; row < this.length; row++) {
+      (this.#bits[row >> 3] as number) &= ~(1 << (row & 7));
+    }
+    super.truncate(length);
+  }
+
   protected resize(capacity: number): void {
     this.#bits = grown(this.#bits, (capacity + 7) >> 3);
   }

@@ -43,6 +43,10 @@ export class ListBuilder extends RangeBuilder<TypeOfKind<'list'>> {
     this.endRange(this.item.length);
   }
 
+  protected truncateContent(end: number): void {
+    this.item.truncate(end);
+  }
+
   protected buffers() {
     return { offsets: this.offsets, children: [this.item.finish()] };
   }
@@ -61,6 +65,11 @@ export class MapBuilder extends RangeBuilder<TypeOfKind<'map'>> {
 
   endValue(): void {
     this.endRange(this.key.length);
+  }
+
+  protected truncateContent(end: number): void {
+    this.key.truncate(end);
+    this.value.truncate(end);
   }
 
   #appendMap(map: ReadonlyMap<unknown, unknown>): void {
@@ -107,6 +116,11 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
 
   endValue(): void {
     this.nextRow();
+  }
+
+  override truncate(length: number): void {
+    super.truncate(length);
+    for (const field of this.fields) field.truncate(length);
   }
 
   #appendRecord(record: Fields): void {
