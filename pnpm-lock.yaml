@@ -53,9 +53,6 @@ importers:
       apache-arrow:
         specifier: ^21.2.0
         version: 21.2.0
-      commander:
-        specifier: ^14.0.3
-        version: 14.0.3
       parquet-wasm:
         specifier: ^0.8.0
         version: 0.8.0

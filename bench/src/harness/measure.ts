@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { startCommand } from '@lakekit/testkit';
+import { type Contender, JOB_MARK, type Workload } from './contender.ts';
+
+interface Run {
+  readonly seconds: number;
+  readonly peakBytes: number;
+  readonly outcome: unknown;
+}
+
+export interface Measurement {
+  readonly contender: Contender;
+  /** The median. */
+  readonly seconds: number;
+  /** The highest resident memory of any run, threads included. 0 where the system does not say. */
+  readonly peakBytes: number;
+}
+
+const MEMORY_POLL_MS = 10;
+
+/** Runs the contenders in turn, round after round, so that a slow spell hits them all. */
+export async function measure(workload: Workload, rounds: number): Promise<Measurement[]> {
+  const all = workload.contenders.map((contender) => ({ contender, runs: [] as Run[] }));
+  for (let round = 0; round < Math.min(rounds, workload.runs ?? rounds); round++) {
+    for (const { contender, runs } of all) runs.push(await runOnce(contender));
+    checkAgreement(workload, all);
+  }
+  return all.map(({ contender, runs }) => ({
+    contender,
+    seconds: median(runs.map((run) => run.seconds)),
+    peakBytes: Math.max(...runs.map((run) => run.peakBytes)),
+  }));
+}
+
+async function runOnce(contender: Contender): Promise<Run> {
+  await contender.before?.();
+  const [program = '', ...args] = contender.command;
+  const start = performance.now();
+  const { child, result } = startCommand(program, args, { env: contender.env });
+  let peakBytes = 0;
+  const poll = setInterval(() => {
+    peakBytes = Math.max(peakBytes, peakMemoryOf(child.pid));
+  }, MEMORY_POLL_MS);
+  const { code, stdout, stderr } = await result.finally(() => clearInterval(poll));
+  const wall = (performance.now() - start) / 1000;
+  if (code !== 0) throw new Error(`${contender.name} exited with ${code}:\n${stderr}`);
+  const lastLine = stdout.slice(stdout.trimEnd().lastIndexOf('\n') + 1);
+  const job = lastLine.startsWith(JOB_MARK) ? JSON.parse(lastLine.slice(JOB_MARK.length)) : {};
+  const outcome = contender.outcome ? await contender.outcome(stdout) : job.outcome;
+  return { seconds: job.seconds ?? wall, peakBytes, outcome };
+}
+
+function peakMemoryOf(pid: number | undefined): number {
+  try {
+    const status = readFileSync(`/proc/${pid}/status`, 'latin1');
+    return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? 0) * 1024;
+  } catch {
+    return 0;
+  }
+}
+
+function checkAgreement(
+  workload: Workload,
+  all: readonly { contender: Contender; runs: readonly Run[] }[],
+): void {
+  const outcomes = all
+    .filter(({ contender }) => contender.role !== 'floor')
+    .map(({ contender, runs }) => ({ name: contender.name, outcome: runs.at(-1)?.outcome }));
+  const expected = outcomes[0]?.outcome ?? null;
+  if (expected !== null && outcomes.every(({ outcome }) => isDeepStrictEqual(outcome, expected))) {
+    return;
+  }
+  const lines = outcomes.map(({ name, outcome }) => `  ${name}: ${JSON.stringify(outcome)}`);
+  throw new Error(`The outcomes of "${workload.name}" differ or are missing:\n${lines.join('\n')}`);
+}
+
+function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}

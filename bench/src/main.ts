@@ -1,0 +1,62 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { Argument, Command, wholeNumber } from '@lakekit/metadata/cli';
+import { isolateEnvironment, makeTempDir } from '@lakekit/testkit';
+import type { Bench } from './harness/contender.ts';
+import { measure } from './harness/measure.ts';
+import { formatMeasurements } from './harness/report.ts';
+
+interface Settings {
+  readonly only: string;
+  readonly scale: number;
+  readonly runs: number;
+}
+
+const PACKAGES = readdirSync(new URL('../../packages/', import.meta.url));
+
+async function runSuite(name: string, { only, scale, runs }: Settings): Promise<void> {
+  const file = new URL(`./suites/${name}.js`, import.meta.url);
+  const suite = await import(existsSync(file) ? file.href : `./suites/${name}/index.js`);
+  const servers: { stop(): Promise<unknown> }[] = [];
+  const bench: Bench = {
+    folder: await makeTempDir(),
+    scaled: (count) => Math.max(1, Math.round(count * scale)),
+    wants: (workload) => new RegExp(only, 'i').test(workload),
+    own: (server) => {
+      servers.unshift(server);
+      return server;
+    },
+    compare: async (workload) => {
+      if (!bench.wants(workload.name)) return;
+      console.log(formatMeasurements(workload.name, await measure(workload, runs)));
+    },
+  };
+  console.log(`\n# ${name}`);
+  try {
+    await suite.default(bench);
+  } finally {
+    for (const server of servers) await server.stop();
+    await rm(bench.folder, { recursive: true, force: true });
+  }
+}
+
+async function runSuites(names: string[], settings: Settings): Promise<void> {
+  isolateEnvironment();
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  // Exiting, unlike dying of the signal, stops the servers.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+  const memory = Math.round(totalmem() / 2 ** 30);
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory} GiB`;
+  console.log(`${machine}, Node ${process.version}. Medians of up to ${settings.runs} runs.`);
+  for (const name of names.length > 0 ? names : PACKAGES) await runSuite(name, settings);
+}
+
+await new Command('pnpm bench')
+  .description('Times lakekit and its peers in turn, and checks that their outputs agree.')
+  .addArgument(new Argument('[package...]').choices(PACKAGES))
+  .option('--only <pattern>', 'run the workloads whose name matches', '')
+  .option('--scale <factor>', 'multiply the size of every input', Number, 1)
+  .option('--runs <count>', 'how often to run each contender', wholeNumber, 3)
+  .action(runSuites)
+  .parseAsync();
