@@ -1,0 +1,112 @@
+import type { Metadata } from '../../schema/metadata.ts';
+import { unsupportedFile } from '../errors.ts';
+import { type ByteRange, type ParquetFile, readRange } from '../file.ts';
+import type { FileColumn } from '../footer/columns.ts';
+import { chunksOf, type ParquetFooter, type RowGroup } from '../footer/footer.ts';
+import { annotationOf } from '../footer/leaf-type.ts';
+import { schemaToText } from '../footer/schema.ts';
+import { chunkRange, joinBytes, layOutRowGroup, MAGIC, writeTail } from '../format/layout.ts';
+import type { Chunk, SchemaElement } from '../format/structs.ts';
+
+/** Some columns of one row group, fetched and ready to decode. Plain data: it can cross threads. */
+export interface ParquetPart {
+  readonly file: string;
+  readonly rows: number;
+  /** The JSON of the schema of its batches. */
+  readonly schema: string;
+  /** A Parquet file of just these chunks. It has a buffer of its own, which may be transferred. */
+  readonly bytes: Uint8Array;
+}
+
+/** Reading past this much costs less than another request. */
+const MAX_GAP_BYTES = 256 * 1024;
+/** WebAssembly has 4 GB for a part, its columns and their copy on the way out. */
+const MAX_PART_BYTES = 1024 * 1024 * 1024;
+export const INT96_BYTES = 12;
+
+const selections = new WeakMap<Metadata, { key: string; selected: Metadata }>();
+
+export function selectColumns({ metadata }: ParquetFooter, names?: readonly string[]): Metadata {
+  if (!names) return metadata;
+  const key = JSON.stringify(names);
+  const last = selections.get(metadata);
+  const selected = last?.key === key ? last.selected : metadata.select(names);
+  selections.set(metadata, { key, selected });
+  return selected;
+}
+
+/**
+ * Fetches what it takes to decode one row group. It needs neither Arrow nor parquet-wasm.
+ *
+ * @param names The columns, in the order wanted. All by default.
+ */
+export async function fetchPart(
+  file: ParquetFile,
+  footer: ParquetFooter,
+  group: RowGroup,
+  names?: readonly string[],
+): Promise<ParquetPart> {
+  const metadata = selectColumns(footer, names);
+  const columns = metadata.columnNames.map((name) => footer.columns.get(name) as FileColumn);
+  const chunks = columns.flatMap((column) => chunksOf(group.chunks, column));
+  refuseUndecodable(file.name, chunks);
+  const data = await readRanges(file, chunks.map(chunkRange));
+  const { rows } = group;
+  const root = { name: 'part', childCount: columns.length };
+  const tail = writeTail({
+    version: 1,
+    schema: [root, ...columns.flatMap(({ elements }) => elements.map(decodableElement))],
+    rows,
+    rowGroups: [layOutRowGroup(chunks.map(decodableChunk), rows, MAGIC.length)],
+  });
+  const bytes = joinBytes([MAGIC, ...data, tail]);
+  return { file: file.name, rows, schema: schemaToText(metadata), bytes };
+}
+
+function refuseUndecodable(file: string, chunks: readonly Chunk[]): void {
+  const odd = chunks.find(({ codec }) => codec === 'LZO' || codec === 'UNKNOWN');
+  if (odd) throw unsupportedFile(file, `its compression is ${odd.codec}`, odd.path[0]);
+  const bytes = chunks.reduce(
+    (sum, chunk) => sum + Math.max(chunk.plainBytes, chunk.storedBytes),
+    0,
+  );
+  if (bytes > MAX_PART_BYTES) throw unsupportedFile(file, 'a row group is larger than 1 GB');
+}
+
+/** parquet-wasm overflows INT96, which is stored just as 12 plain bytes are. So it gets those. */
+function decodableElement(element: SchemaElement): SchemaElement {
+  const { name, repetition, childCount, type, width } = element;
+  if (type === 'INT96')
+    return { name, repetition, type: 'FIXED_LEN_BYTE_ARRAY', width: INT96_BYTES };
+  const annotation = annotationOf(element);
+  const known = Object.keys(annotation).length > 0 ? annotation : undefined;
+  const logical = annotation.enum || annotation.json ? { string: {} } : known;
+  return { name, repetition, childCount, type, width, logical, ...annotation.decimal };
+}
+
+function decodableChunk(chunk: Chunk): Chunk {
+  const type = chunk.type === 'INT96' ? 'FIXED_LEN_BYTE_ARRAY' : chunk.type;
+  return { ...chunk, type, statistics: undefined, pageCounts: undefined };
+}
+
+/** The bytes of each range. Ranges that lie close together share a read. */
+async function readRanges(file: ParquetFile, ranges: readonly ByteRange[]): Promise<Uint8Array[]> {
+  const reads: { start: number; end: number; members: ByteRange[] }[] = [];
+  for (const range of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = reads.at(-1);
+    if (last && range.start - last.end <= MAX_GAP_BYTES) {
+      last.end = Math.max(last.end, range.end);
+      last.members.push(range);
+    } else reads.push({ ...range, members: [range] });
+  }
+  const found = new Map<ByteRange, Uint8Array>();
+  await Promise.all(
+    reads.map(async (read) => {
+      const bytes = await readRange(file, read);
+      for (const range of read.members) {
+        found.set(range, bytes.subarray(range.start - read.start, range.end - read.start));
+      }
+    }),
+  );
+  return ranges.map((range) => found.get(range) as Uint8Array);
+}

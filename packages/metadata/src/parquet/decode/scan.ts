@@ -1,0 +1,48 @@
+import { withRelease } from '../../arrow/source/streams.ts';
+import type { TableSource } from '../../arrow/source/table-source.ts';
+import { openInput, type ParquetInput } from '../file.ts';
+import { type ParquetFooter, type RowGroup, readFooter } from '../footer/footer.ts';
+import type { ParquetWasm } from '../wasm.ts';
+import { decodePart } from './decode.ts';
+import { fetchPart, selectColumns } from './part.ts';
+
+export interface ScanOptions {
+  /** In the order wanted. All by default. With none, batches have only a row count. */
+  readonly columns?: readonly string[] | undefined;
+  /** Saves reading it again. */
+  readonly footer?: ParquetFooter | undefined;
+  /** Members of `footer.rowGroups`. All by default. */
+  readonly rowGroups?: readonly RowGroup[] | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export async function scanFile(
+  wasm: ParquetWasm,
+  input: ParquetInput,
+  options: ScanOptions = {},
+): Promise<TableSource> {
+  const { file, close } = await openInput(input);
+  async function* decodeAll(footer: ParquetFooter) {
+    const groups = options.rowGroups ?? footer.rowGroups;
+    const start = (group: RowGroup | undefined) => {
+      const fetching = group && fetchPart(file, footer, group, options.columns);
+      // It is awaited in its turn, or never if the reader stops first.
+      fetching?.catch(() => {});
+      return fetching;
+    };
+    for (let at = 1, next = start(groups[0]); next; at++) {
+      const part = await next;
+      options.signal?.throwIfAborted();
+      next = start(groups[at]);
+      yield* decodePart(wasm, part);
+    }
+  }
+  try {
+    const footer = options.footer ?? (await readFooter(file));
+    const metadata = selectColumns(footer, options.columns);
+    return { metadata, batches: withRelease(decodeAll(footer), close) };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

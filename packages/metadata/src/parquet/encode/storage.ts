@@ -1,0 +1,96 @@
+import * as arrow from 'apache-arrow';
+import { castBatch } from '../../arrow/batches/cast.ts';
+import { toArrowType } from '../../arrow/schema.ts';
+import { withinField } from '../../arrow/values/value-error.ts';
+import { MetadataError } from '../../errors.ts';
+import type { Metadata } from '../../schema/metadata.ts';
+import { childTypes, type DataType } from '../../types/data-type.ts';
+import { sameType } from '../../types/print-type.ts';
+import { schemaToText, storageType } from '../footer/schema.ts';
+import { retype } from '../retype.ts';
+
+/** How a table goes into a file. */
+export interface Storage {
+  /** The table's schema, with no `null` type left. */
+  readonly metadata: Metadata;
+  /** The types that parquet-wasm gets. */
+  readonly schema: arrow.Schema;
+  readonly stored: Metadata;
+  /** The schema for the footer. */
+  readonly text: string;
+}
+
+const plans = new WeakMap<Metadata, Storage>();
+
+export function planStorage(given: Metadata, stored: Metadata = given): Storage {
+  const known = plans.get(given);
+  if (known?.stored === stored) return known;
+  const filled = stored.fillNullTypes();
+  const metadata = given.fillNullTypes(filled);
+  refuseUnstorable(metadata, filled);
+  const fields = metadata.columns.map(({ name, dataType, nullable }) =>
+    storageField(name, storageType(dataType), nullable),
+  );
+  const plan = { metadata, schema: new arrow.Schema(fields), stored, text: schemaToText(filled) };
+  plans.set(given, plan);
+  return plan;
+}
+
+function refuseUnstorable(metadata: Metadata, stored: Metadata): void {
+  if (metadata.columns.length === 0) {
+    throw new MetadataError('INPUT_INVALID', 'A Parquet file needs a column.', 'Give it one.');
+  }
+  for (const { name, dataType, nullable } of metadata.columns) {
+    const options = { details: { column: name } };
+    if (holdsEmptyStruct(dataType)) {
+      const problem = `Column "${name}" holds a struct without fields, which Parquet cannot store.`;
+      const remedy = 'Give the struct a field, or leave the column out.';
+      throw new MetadataError('TYPE_UNSUPPORTED', problem, remedy, options);
+    }
+    const twin = stored.getColumn(name);
+    if (twin && sameType(twin.dataType, dataType) && (twin.nullable || !nullable)) continue;
+    const problem = `The schema for the footer does not describe the file's column "${name}".`;
+    throw new MetadataError('SCHEMA_MISMATCH', problem, 'Make the two agree.', options);
+  }
+}
+
+function holdsEmptyStruct(type: DataType): boolean {
+  const children = childTypes(type);
+  return (type.kind === 'struct' && children.length === 0) || children.some(holdsEmptyStruct);
+}
+
+/** parquet-wasm copies the inner names of lists and maps, which the format prescribes. */
+function storageField(name: string, type: DataType, nullable = true): arrow.Field {
+  const field = (arrowType: arrow.DataType) => new arrow.Field(name, arrowType, nullable);
+  switch (type.kind) {
+    case 'list':
+      return field(new arrow.List(storageField('element', type.item)));
+    case 'struct':
+      return field(new arrow.Struct(type.fields.map((each) => storageField(each.name, each.type))));
+    case 'map': {
+      const pair = [storageField('key', type.key, false), storageField('value', type.value)];
+      const entry = new arrow.Struct(pair);
+      return field(new arrow.Map_(new arrow.Field('key_value', entry, false)));
+    }
+    default:
+      return field(toArrowType('large' in type ? { ...type, large: false } : type));
+  }
+}
+
+/** Checks a batch against the schema, by the rules of `castBatch`, and gives it the stored types. */
+export function toStorage(
+  batch: arrow.RecordBatch,
+  { metadata, schema }: Storage,
+  rowsBefore: number,
+): arrow.RecordBatch {
+  const { data } = castBatch(batch, metadata, rowsBefore);
+  const children = schema.fields.map(({ name, type }, slot) => {
+    try {
+      return retype(data.children[slot] as arrow.Data, type);
+    } catch (error) {
+      throw withinField(error, name);
+    }
+  });
+  const type = new arrow.Struct(schema.fields);
+  return new arrow.RecordBatch(schema, arrow.makeData({ type, length: data.length, children }));
+}

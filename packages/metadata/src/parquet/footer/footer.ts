@@ -1,0 +1,110 @@
+import type { Metadata } from '../../schema/metadata.ts';
+import { isNested } from '../../types/data-type.ts';
+import { interpret, unsupportedFile } from '../errors.ts';
+import { type ByteRange, openInput, type ParquetInput, readRange } from '../file.ts';
+import { chunkRange, footerLength, MAGIC, parseTail } from '../format/layout.ts';
+import type { Chunk, FileMetaData, RawRowGroup } from '../format/structs.ts';
+import { type FileColumn, fileColumns } from './columns.ts';
+import { fileSchemas } from './schema.ts';
+import { type ColumnStatistics, chunkStatistics } from './statistics.ts';
+
+export interface ParquetFooter {
+  /** The file's own columns. Files with the same schema usually share this object. */
+  readonly metadata: Metadata;
+  /** The schema that lakekit stored, which may have more columns. Absent in others' files. */
+  readonly storedMetadata: Metadata | undefined;
+  readonly rows: number;
+  /** Those that have rows. */
+  readonly rowGroups: readonly RowGroup[];
+  readonly createdBy: string | undefined;
+  /** For this bridge's own use. */
+  readonly columns: ReadonlyMap<string, FileColumn>;
+}
+
+export interface RowGroup {
+  readonly rows: number;
+  /** As stored, compressed. */
+  readonly bytes: number;
+  /** Absent for a column that is nested or that the file lacks. */
+  statistics(column: string): ColumnStatistics | undefined;
+  /** Where the column's data is. Empty if the file lacks it. */
+  ranges(column: string): ByteRange[];
+  /** For this bridge's own use. */
+  readonly chunks: readonly Chunk[];
+}
+
+/** One read finds all but the footers of very wide or long files. */
+const TAIL_BYTES = 64 * 1024;
+
+export async function readFooter(input: ParquetInput): Promise<ParquetFooter> {
+  const { file, close } = await openInput(input);
+  const { name, size } = file;
+  const readTail = (length: number) =>
+    size === 0
+      ? new Uint8Array()
+      : readRange(file, { start: Math.max(size - length, 0), end: size });
+  try {
+    const tail = await readTail(TAIL_BYTES);
+    const length = footerLength(name, tail, size);
+    const raw = parseTail(name, length > tail.length ? await readTail(length) : tail, size);
+    return interpret(name, () => describe(name, raw, size - length));
+  } finally {
+    await close();
+  }
+}
+
+function describe(file: string, raw: FileMetaData, dataEnd: number): ParquetFooter {
+  const all = fileColumns(file, raw.schema);
+  const columns = new Map(all.map((column) => [column.name, column]));
+  const chunkCount = all.reduce((sum, column) => sum + column.chunkCount, 0);
+  const groups = raw.rowGroups.filter((group) => group.rows !== 0);
+  for (const group of groups) checkRowGroup(file, group, chunkCount, dataEnd);
+  const rows = groups.reduce((sum, group) => sum + group.rows, 0);
+  // Early versions of parquet-rs left the total at 0.
+  if (raw.rows !== 0 && raw.rows !== rows) {
+    throw new Error(`its footer counts ${raw.rows} rows, and its row groups ${rows}`);
+  }
+  const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns));
+  return { ...fileSchemas(file, raw, all), rows, rowGroups, createdBy: raw.createdBy, columns };
+}
+
+function checkRowGroup(
+  file: string,
+  group: RawRowGroup,
+  chunkCount: number,
+  dataEnd: number,
+): void {
+  if (group.rows < 0 || group.columns.length !== chunkCount) {
+    throw new Error('a row group does not match the schema');
+  }
+  for (const { chunk, otherFile } of group.columns) {
+    if (otherFile) throw unsupportedFile(file, `its data is in another file, ${otherFile}`);
+    const { start, end } = chunkRange(chunk);
+    if (start >= MAGIC.length && start < end && end <= dataEnd) continue;
+    throw new Error(`the data of column "${chunk.path[0]}" lies outside the file`);
+  }
+}
+
+export function chunksOf(chunks: readonly Chunk[], column: FileColumn | undefined): Chunk[] {
+  return column ? chunks.slice(column.firstChunk, column.firstChunk + column.chunkCount) : [];
+}
+
+function describeRowGroup(
+  group: RawRowGroup,
+  raw: FileMetaData,
+  columns: ReadonlyMap<string, FileColumn>,
+): RowGroup {
+  const chunks = group.columns.map(({ chunk }) => chunk);
+  return {
+    rows: group.rows,
+    bytes: chunks.reduce((sum, chunk) => sum + chunk.storedBytes, 0),
+    chunks,
+    ranges: (name) => chunksOf(chunks, columns.get(name)).map(chunkRange),
+    statistics(name) {
+      const column = columns.get(name);
+      if (!column || isNested(column.type)) return undefined;
+      const isOrdered = raw.columnOrders?.[column.firstChunk]?.byType !== undefined;
+      return chunkStatistics(chunks[column.firstChunk] as Chunk, column.type, isOrdered);
+    },
+  };
+}

@@ -1,0 +1,84 @@
+// A file is PAR1, the column chunks, the metadata, the metadata's length, and PAR1 again.
+import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { interpret, invalidFile, unsupportedFile } from '../errors.ts';
+import type { ByteRange } from '../file.ts';
+import { type Chunk, type FileMetaData, fileMetaData, type RawRowGroup } from './structs.ts';
+
+export const MAGIC: Uint8Array = new TextEncoder().encode('PAR1');
+const TRAILER_BYTES = 8;
+const MAX_FOOTER_BYTES = 256 * 1024 * 1024;
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** How many bytes at the end of the file are its footer, from any tail of eight or more. */
+export function footerLength(name: string, tail: Uint8Array, size: number): number {
+  if (size === 0) throw invalidFile(name, 'it is empty');
+  const magic = String.fromCharCode(...tail.subarray(-MAGIC.length));
+  if (magic === 'PARE') throw unsupportedFile(name, 'it is encrypted');
+  if (magic !== 'PAR1' || size < MAGIC.length + TRAILER_BYTES) {
+    throw invalidFile(name, 'it does not end in PAR1, so it is cut off or of another format');
+  }
+  const length = viewOf(tail).getUint32(tail.length - TRAILER_BYTES, true) + TRAILER_BYTES;
+  if (length > size - MAGIC.length) throw invalidFile(name, 'its footer is longer than the file');
+  if (length > MAX_FOOTER_BYTES) throw unsupportedFile(name, 'its footer is larger than 256 MB');
+  return length;
+}
+
+/** Reads the metadata from a tail that holds the whole footer. It keeps no hold on `tail`. */
+export function parseTail(name: string, tail: Uint8Array, size = tail.length): FileMetaData {
+  const footer = new Uint8Array(tail.subarray(-footerLength(name, tail, size), -TRAILER_BYTES));
+  const raw = interpret(name, () =>
+    fileMetaData.read(deserializeTCompactProtocol({ view: viewOf(footer), offset: 0 })),
+  );
+  if (raw.encryption) throw unsupportedFile(name, 'it is encrypted');
+  return raw;
+}
+
+export function writeTail(metadata: FileMetaData): Uint8Array {
+  const out: number[] = [];
+  fileMetaData.write(out, metadata);
+  const tail = new Uint8Array(out.length + TRAILER_BYTES);
+  tail.set(out);
+  viewOf(tail).setUint32(out.length, out.length, true);
+  tail.set(MAGIC, tail.length - MAGIC.length);
+  return tail;
+}
+
+export function chunkRange({ dictionaryOffset, dataOffset, storedBytes }: Chunk): ByteRange {
+  // Some writers put 0 for "no dictionary".
+  const start = dictionaryOffset ? Math.min(dictionaryOffset, dataOffset) : dataOffset;
+  return { start, end: start + storedBytes };
+}
+
+/** The row group that these chunks make when they lie one after another from `offset`. */
+export function layOutRowGroup(
+  chunks: readonly Chunk[],
+  rows: number,
+  offset: number,
+): RawRowGroup {
+  let end = offset;
+  const columns = chunks.map((chunk) => {
+    const shift = end - chunkRange(chunk).start;
+    const dictionaryOffset = chunk.dictionaryOffset ? chunk.dictionaryOffset + shift : undefined;
+    end += chunk.storedBytes;
+    return {
+      offset: 0,
+      chunk: { ...chunk, dictionaryOffset, dataOffset: chunk.dataOffset + shift },
+    };
+  });
+  const plainBytes = chunks.reduce((sum, chunk) => sum + chunk.plainBytes, 0);
+  return { columns, plainBytes, rows, offset, storedBytes: end - offset };
+}
+
+/** Unlike `Buffer.concat`, never in Node's shared pool, so it can be transferred to a thread. */
+export function joinBytes(pieces: readonly Uint8Array[]): Uint8Array {
+  const joined = Buffer.allocUnsafeSlow(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    joined.set(piece, at);
+    at += piece.length;
+  }
+  return joined;
+}

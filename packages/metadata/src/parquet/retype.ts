@@ -1,0 +1,78 @@
+import { type DataType as ArrowType, Data, Type } from 'apache-arrow';
+import { createData, offsetsOf, readInt64, validityOf, wordsOf } from '../arrow/layout.ts';
+import { fromArrowType } from '../arrow/schema.ts';
+import { MILLIS_PER_DAY } from '../arrow/values/calendar.ts';
+import { ValueError } from '../arrow/values/value-error.ts';
+import { type DataType, isNested, type TimeUnit } from '../types/data-type.ts';
+import { printType, sameType } from '../types/print-type.ts';
+import { int96Reader } from './decode/int96.ts';
+
+type Convert = (row: number) => number | bigint;
+
+/**
+ * Moves a column between a schema's type and the type that Parquet holds it as, either way. Only
+ * seconds, 64-bit dates and INT96 have their values rewritten; the rest keep their buffers.
+ */
+export function retype(data: Data, target: ArrowType): Data {
+  if (target.typeId === Type.Null) return createData(target, { length: data.length });
+  const convert = converterOf(data, target);
+  const values = convert ? convertValues(data, target, convert) : data.values;
+  const children = data.children.map((child, slot) => retype(child, target.children[slot]?.type));
+  const buffers = [offsetsFor(data, target), values, data.nullBitmap] as never;
+  return new Data(target, data.offset, data.length, data.nullCount, buffers, children);
+}
+
+function offsetsFor(data: Data, { OffsetArrayType }: ArrowType): Data['valueOffsets'] | undefined {
+  if (!data.valueOffsets || data.valueOffsets instanceof OffsetArrayType) return data.valueOffsets;
+  const offsets = offsetsOf(data);
+  return OffsetArrayType === BigInt64Array ? BigInt64Array.from(offsets, BigInt) : offsets;
+}
+
+function convertValues(data: Data, target: ArrowType, convert: Convert): Data['values'] {
+  const values = new target.ArrayType(data.length);
+  const isValid = validityOf(data);
+  for (let row = 0; row < data.length; row++) {
+    if (!isValid || isValid(row)) values[row] = convert(row);
+  }
+  return values;
+}
+
+function converterOf(data: Data, target: ArrowType): Convert | undefined {
+  const [from, to] = [fromArrowType(data.type), fromArrowType(target)];
+  if (from.kind === 'fixed_binary' && to.kind === 'timestamp') return int96Reader(data, to.unit);
+  if (from.kind === 'date' && to.kind === 'date') {
+    return from.bits === to.bits ? undefined : dateConverter(data, to.bits);
+  }
+  if (from.kind === to.kind && 'unit' in from && 'unit' in to) {
+    return from.unit === to.unit ? undefined : secondsConverter(data, to.unit);
+  }
+  if (from.kind === to.kind && (isNested(to) || 'large' in to || sameType(from, to))) return;
+  throw mismatch(from, to);
+}
+
+function mismatch(from: DataType, to: DataType): Error {
+  return new Error(`a column of ${printType(to)} holds ${printType(from)}`);
+}
+
+function dateConverter({ values }: Data, bits: 32 | 64): Convert {
+  if (bits === 64) return (row) => BigInt(values[row]) * BigInt(MILLIS_PER_DAY);
+  const words = wordsOf(values);
+  return (row) => {
+    const days = readInt64(words, row * 2) / MILLIS_PER_DAY;
+    if (days === (days | 0)) return days;
+    const reason = 'milliseconds is no whole day within the range of a Parquet date';
+    throw new ValueError(values[row], reason, 'Use a timestamp for values with a time of day.');
+  };
+}
+
+/** From seconds to milliseconds, or back. */
+function secondsConverter({ values }: Data, unit: TimeUnit): Convert {
+  const bits = values.BYTES_PER_ELEMENT * 8;
+  return (row) => {
+    const given = BigInt(values[row]);
+    const result = unit === 's' ? given / 1000n : given * 1000n;
+    const isExact = unit === 's' ? given % 1000n === 0n : result === BigInt.asIntN(bits, result);
+    if (isExact) return bits === 64 ? result : Number(result);
+    throw new ValueError(given, 'cannot be held in both seconds and milliseconds');
+  };
+}
