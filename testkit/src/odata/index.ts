@@ -1,0 +1,5 @@
+export * from './cbs.ts';
+export * from './generate.ts';
+export * from './http.ts';
+export * from './recordings.ts';
+export { type CbsTable, type Row, type Rows, rowsOf } from './table.ts';
