@@ -1,0 +1,148 @@
+import { connect, type Socket } from 'node:net';
+import type { Writable } from 'node:stream';
+import type { ChunkReader, Connection } from '../connection.ts';
+import type { TextResult } from '../database.ts';
+import { connectionLost, readReport, statementError } from '../errors.ts';
+import type { Drivers } from '../open.ts';
+import { resolvesWithin, settled, unlessAborted } from '../waiting.ts';
+
+/** What is used of a pg `Client`. */
+export interface PgClient extends NodeJS.EventEmitter {
+  readonly host: string;
+  readonly port: number;
+  readonly user?: string;
+  readonly database?: string;
+  readonly processID: number;
+  readonly secretKey: number;
+  readonly connection: NodeJS.EventEmitter & { readonly stream: Socket };
+  connect(): Promise<unknown>;
+  query(query: object | string): Promise<PgResult | PgResult[]>;
+  ref(): void;
+  unref(): void;
+  end(): Promise<void>;
+}
+
+interface PgResult {
+  readonly fields: readonly { readonly name: string; readonly dataTypeID: number }[];
+  readonly rows: (string | null)[][];
+  readonly command: string | null;
+  readonly rowCount: number | null;
+}
+
+type CopyStream = Writable & { readonly rowCount: number };
+
+/** Overrides whatever parsers the application has given pg. */
+const AS_TEXT = { getTypeParser: () => (text: string) => text };
+const CANCEL_REQUEST_CODE = 80_877_102;
+const CANCEL_ATTEMPTS = 10;
+const CANCEL_PAUSE_MILLIS = 300;
+
+export class ServerConnection implements Connection {
+  readonly copySource = 'stdin';
+  readonly #client: PgClient;
+  readonly #drivers: Drivers;
+  readonly #giveBack: (reusable: boolean) => Promise<void>;
+  #lostBy: unknown;
+  // Without a listener, pg throws a lost connection as an uncaught exception.
+  readonly #onError = (error: unknown) => {
+    this.#lostBy ??= error;
+  };
+
+  constructor(client: PgClient, drivers: Drivers, giveBack: (reusable: boolean) => Promise<void>) {
+    this.#client = client;
+    this.#drivers = drivers;
+    this.#giveBack = giveBack;
+    client.on('error', this.#onError);
+  }
+
+  async run(text: string, values: readonly (string | null)[] = []): Promise<TextResult> {
+    try {
+      const results = await this.#client.query({ text, values, rowMode: 'array', types: AS_TEXT });
+      const { fields, rows, command, rowCount } = [results].flat().at(-1) as PgResult;
+      const columns = fields.map(({ name, dataTypeID }) => ({ name, typeId: dataTypeID }));
+      return { columns, rows, command: command ?? '', rowCount: rowCount ?? rows.length };
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  async copy(text: string, read: ChunkReader): Promise<number> {
+    const library = (await this.#drivers.copyStreams()) as { from(text: string): CopyStream };
+    const stream = library.from(text);
+    const failure = new AbortController();
+    const failed = new Promise<void>((resolve) => {
+      stream.on('error', (error) => {
+        failure.abort(error);
+        resolve();
+      });
+    });
+    void this.#client.query(stream);
+    try {
+      await pump(read, stream, failure.signal);
+      return stream.rowCount;
+    } catch {
+      // After the server's error the stream has no connection, and any call on it would throw.
+      if (!failure.signal.aborted) stream.destroy(new Error('the client gave up'));
+      await failed;
+      throw this.#explain(failure.signal.reason);
+    }
+  }
+
+  /** A request that arrives before the statement has started does nothing, so it is repeated. */
+  async interrupt(ended: Promise<void>): Promise<void> {
+    for (let attempt = 0; attempt < CANCEL_ATTEMPTS; attempt++) {
+      await requestCancel(this.#client);
+      if (await resolvesWithin(ended, CANCEL_PAUSE_MILLIS)) return;
+    }
+    this.#client.connection.stream.destroy();
+  }
+
+  async release(reusable: boolean): Promise<void> {
+    const isSound = reusable && this.#lostBy === undefined;
+    await settled(this.#giveBack(isSound));
+    if (isSound) this.#client.off('error', this.#onError);
+  }
+
+  #explain(error: unknown): Error {
+    const report = readReport(error) ?? readReport(this.#lostBy);
+    const explained = report
+      ? statementError(report)
+      : connectionLost(labelOf(this.#client), error);
+    if (explained.code === 'CONNECTION_LOST') this.#onError(error);
+    return explained;
+  }
+}
+
+async function pump(read: ChunkReader, stream: Writable, failure: AbortSignal): Promise<void> {
+  for (;;) {
+    const chunk = await unlessAborted(read(), failure);
+    failure.throwIfAborted();
+    const sent = new Promise((done) => (chunk ? stream.write(chunk, done) : stream.end(done)));
+    await unlessAborted(sent, failure);
+    if (!chunk) return;
+  }
+}
+
+/** Needs no login and no free session. The server hangs up once it has passed the request on. */
+function requestCancel({ host, port, processID, secretKey }: PgClient): Promise<void> {
+  const request = Buffer.alloc(16);
+  for (const [index, word] of [
+    request.length,
+    CANCEL_REQUEST_CODE,
+    processID,
+    secretKey,
+  ].entries()) {
+    request.writeInt32BE(word | 0, index * 4);
+  }
+  const socket = host.startsWith('/') ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
+  return new Promise((resolve) => {
+    socket.on('close', () => resolve()).on('error', () => socket.destroy());
+    socket.setTimeout(CANCEL_PAUSE_MILLIS * 3, () => socket.destroy());
+    socket.resume().write(request);
+  });
+}
+
+export function labelOf({ user, host, port, database }: PgClient): string {
+  const place = host.startsWith('/') ? encodeURIComponent(host) : host;
+  return `postgres://${user ? `${user}@` : ''}${place}:${port}/${database ?? ''}`;
+}

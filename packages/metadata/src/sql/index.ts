@@ -1,0 +1,15 @@
+export * from './builder.ts';
+export * from './catalog.ts';
+export type { CopyTextOptions } from './copy/encode.ts';
+export { loadCopyEncoder, sourceToCopyText } from './copy/stream.ts';
+export * from './create-table.ts';
+export * from './errors.ts';
+export type { Dialect, SqlValue } from './literals.ts';
+export {
+  fromSqlType,
+  parseSqlType,
+  REDSHIFT_MAX_VARCHAR_BYTES,
+  type SqlTypeParts,
+  sqlType,
+  toSqlType,
+} from './types.ts';
