@@ -31,6 +31,6 @@ export async function loadParquetCodec(load: () => Promise<ParquetWasm>): Promis
     encode: (metadata, batches, options) => encodeBatches(wasm, metadata, batches, options),
     encodeStream: (source, options) => encodeSource(wasm, source, options),
     scan: (input, options) => scanFile(wasm, input, options),
-    decode: (part) => decodePart(wasm, part),
+    decode: (part) => [...decodePart(wasm, part)],
   };
 }

@@ -4,12 +4,15 @@ export interface WasmTable {
   intoIPCStream(): Uint8Array;
 }
 
+/** Which rows to read. */
+export interface WasmWindow {
+  offset?: number;
+  limit?: number;
+}
+
 export interface WasmSettings {
   setCompression(codec: number): WasmSettings;
-  setCreatedBy(name: string): WasmSettings;
-  setDictionaryEnabled(isOn: boolean): WasmSettings;
   setColumnDictionaryEnabled(column: string, isOn: boolean): WasmSettings;
-  setKeyValueMetadata(entries: Map<string, string>): WasmSettings;
   setMaxRowGroupSize(rows: number): WasmSettings;
   setStatisticsEnabled(level: number): WasmSettings;
   build(): unknown;
@@ -20,6 +23,6 @@ export interface ParquetWasm {
   readonly WriterPropertiesBuilder: new () => WasmSettings;
   readonly Compression: Readonly<Record<'UNCOMPRESSED' | 'SNAPPY' | 'GZIP' | 'ZSTD', number>>;
   readonly EnabledStatistics: Readonly<Record<'None' | 'Chunk', number>>;
-  readParquet(bytes: Uint8Array, options: { batchSize: number }): WasmTable;
+  readParquet(bytes: Uint8Array, options: WasmWindow & { batchSize: number }): WasmTable;
   writeParquet(table: WasmTable, settings: unknown): Uint8Array;
 }

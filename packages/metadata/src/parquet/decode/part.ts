@@ -1,11 +1,11 @@
-import type { Metadata } from '../../schema/metadata.ts';
-import { unsupportedFile } from '../errors.ts';
+import { interpret, unsupportedFile } from '../errors.ts';
 import { type ByteRange, type ParquetFile, readRange } from '../file.ts';
 import type { FileColumn } from '../footer/columns.ts';
 import { chunksOf, type ParquetFooter, type RowGroup } from '../footer/footer.ts';
 import { annotationOf } from '../footer/leaf-type.ts';
-import { schemaToText } from '../footer/schema.ts';
+import { schemaToText, selectColumns } from '../footer/schema.ts';
 import { chunkRange, joinBytes, layOutRowGroup, MAGIC, writeTail } from '../format/layout.ts';
+import { checkPages } from '../format/pages.ts';
 import type { Chunk, SchemaElement } from '../format/structs.ts';
 
 /** Some columns of one row group, fetched and ready to decode. Plain data: it can cross threads. */
@@ -24,17 +24,6 @@ const MAX_GAP_BYTES = 256 * 1024;
 const MAX_PART_BYTES = 1024 * 1024 * 1024;
 export const INT96_BYTES = 12;
 
-const selections = new WeakMap<Metadata, { key: string; selected: Metadata }>();
-
-export function selectColumns({ metadata }: ParquetFooter, names?: readonly string[]): Metadata {
-  if (!names) return metadata;
-  const key = JSON.stringify(names);
-  const last = selections.get(metadata);
-  const selected = last?.key === key ? last.selected : metadata.select(names);
-  selections.set(metadata, { key, selected });
-  return selected;
-}
-
 /**
  * Fetches what it takes to decode one row group. It needs neither Arrow nor parquet-wasm.
  *
@@ -46,11 +35,14 @@ export async function fetchPart(
   group: RowGroup,
   names?: readonly string[],
 ): Promise<ParquetPart> {
-  const metadata = selectColumns(footer, names);
+  const metadata = selectColumns(footer.metadata, names);
   const columns = metadata.columnNames.map((name) => footer.columns.get(name) as FileColumn);
   const chunks = columns.flatMap((column) => chunksOf(group.chunks, column));
   refuseUndecodable(file.name, chunks);
   const data = await readRanges(file, chunks.map(chunkRange));
+  interpret(file.name, () => {
+    for (const [at, chunk] of chunks.entries()) checkPages(chunk, data[at] as Uint8Array);
+  });
   const { rows } = group;
   const root = { name: 'part', childCount: columns.length };
   const tail = writeTail({

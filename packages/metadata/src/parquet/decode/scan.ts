@@ -2,9 +2,10 @@ import { withRelease } from '../../arrow/source/streams.ts';
 import type { TableSource } from '../../arrow/source/table-source.ts';
 import { openInput, type ParquetInput } from '../file.ts';
 import { type ParquetFooter, type RowGroup, readFooter } from '../footer/footer.ts';
+import { selectColumns } from '../footer/schema.ts';
 import type { ParquetWasm } from '../wasm.ts';
 import { decodePart } from './decode.ts';
-import { fetchPart, selectColumns } from './part.ts';
+import { fetchPart } from './part.ts';
 
 export interface ScanOptions {
   /** In the order wanted. All by default. With none, batches have only a row count. */
@@ -39,7 +40,7 @@ export async function scanFile(
   }
   try {
     const footer = options.footer ?? (await readFooter(file));
-    const metadata = selectColumns(footer, options.columns);
+    const metadata = selectColumns(footer.metadata, options.columns);
     return { metadata, batches: withRelease(decodeAll(footer), close) };
   } catch (error) {
     await close();

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MetadataError } from '../../errors.ts';
-import { invalidFile } from '../errors.ts';
+import { interpret } from '../errors.ts';
 import {
   chunkRange,
   joinBytes,
@@ -9,7 +9,8 @@ import {
   parseTail,
   writeTail,
 } from '../format/layout.ts';
-import type { FileMetaData, RawRowGroup } from '../format/structs.ts';
+import { checkPages } from '../format/pages.ts';
+import type { Chunk, FileMetaData, RawRowGroup } from '../format/structs.ts';
 
 /**
  * Makes one file of several that `encode` made with the same schema, without decoding them. Write
@@ -34,24 +35,24 @@ export class ParquetJoiner {
   /** @param name What errors call this piece. */
   add(piece: Uint8Array, name = 'A piece'): Uint8Array {
     const footer = parseTail(name, piece);
-    this.#first ??= footer;
-    if (!isDeepStrictEqual(footer.schema, this.#first.schema)) {
+    if (this.#first && !isDeepStrictEqual(footer.schema, this.#first.schema)) {
       const problem = `${name} has other columns than the pieces before it.`;
       throw new MetadataError('SCHEMA_MISMATCH', problem, 'Encode all with one schema.');
     }
-    const out = this.#bytes === 0 ? [MAGIC] : [];
+    const groups = footer.rowGroups.map(({ columns, rows }) => {
+      return { rows, chunks: columns.map(({ chunk }) => chunk) };
+    });
+    const data = groups.flatMap(({ chunks }) => chunks.map((chunk) => pagesIn(piece, chunk, name)));
+    const head = this.#first ? [] : [MAGIC];
+    this.#first ??= footer;
     this.#bytes ||= MAGIC.length;
-    for (const { columns, rows } of footer.rowGroups) {
-      const chunks = columns.map(({ chunk }) => chunk);
-      this.#rowGroups.push(layOutRowGroup(chunks, rows, this.#bytes));
+    for (const { chunks, rows } of groups) {
+      const group = layOutRowGroup(chunks, rows, this.#bytes);
+      this.#rowGroups.push(group);
       this.#rows += rows;
-      for (const { start, end } of chunks.map(chunkRange)) {
-        if (end > piece.length) throw invalidFile(name, 'it is shorter than its footer says');
-        out.push(piece.subarray(start, end));
-        this.#bytes += end - start;
-      }
+      this.#bytes += group.storedBytes;
     }
-    return joinBytes(out);
+    return joinBytes([...head, ...data]);
   }
 
   /** The footer, with the first piece's schema. An empty table needs a piece too. */
@@ -64,4 +65,11 @@ export class ParquetJoiner {
     this.#bytes += tail.length;
     return tail;
   }
+}
+
+function pagesIn(piece: Uint8Array, chunk: Chunk, name: string): Uint8Array {
+  const { start, end } = chunkRange(chunk);
+  const bytes = piece.subarray(start, end);
+  interpret(name, () => checkPages(chunk, bytes));
+  return bytes;
 }

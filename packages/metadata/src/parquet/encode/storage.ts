@@ -1,7 +1,9 @@
 import * as arrow from 'apache-arrow';
 import { castBatch } from '../../arrow/batches/cast.ts';
+import { concatData } from '../../arrow/batches/concat.ts';
+import { takeData } from '../../arrow/batches/take.ts';
 import { toArrowType } from '../../arrow/schema.ts';
-import { withinField } from '../../arrow/values/value-error.ts';
+import { locateError, withinField } from '../../arrow/values/value-error.ts';
 import { MetadataError } from '../../errors.ts';
 import type { Metadata } from '../../schema/metadata.ts';
 import { childTypes, type DataType } from '../../types/data-type.ts';
@@ -70,7 +72,10 @@ function storageField(name: string, type: DataType, nullable = true): arrow.Fiel
     case 'map': {
       const pair = [storageField('key', type.key, false), storageField('value', type.value)];
       const entry = new arrow.Struct(pair);
-      return field(new arrow.Map_(new arrow.Field('key_value', entry, false)));
+      const map = new arrow.Map_(new arrow.Field('entries', entry, false));
+      // The constructor overwrites any other name.
+      Object.assign(map.children[0] as arrow.Field, { name: 'key_value' });
+      return field(map);
     }
     default:
       return field(toArrowType('large' in type ? { ...type, large: false } : type));
@@ -84,13 +89,26 @@ export function toStorage(
   rowsBefore: number,
 ): arrow.RecordBatch {
   const { data } = castBatch(batch, metadata, rowsBefore);
-  const children = schema.fields.map(({ name, type }, slot) => {
-    try {
-      return retype(data.children[slot] as arrow.Data, type);
-    } catch (error) {
-      throw withinField(error, name);
-    }
-  });
+  const children = schema.fields.map((field, slot) =>
+    storeColumn(data.children[slot] as arrow.Data, field, rowsBefore),
+  );
   const type = new arrow.Struct(schema.fields);
   return new arrow.RecordBatch(schema, arrow.makeData({ type, length: data.length, children }));
+}
+
+function storeColumn(data: arrow.Data, { name, type }: arrow.Field, rowsBefore: number) {
+  try {
+    return retype(data, type);
+  } catch {
+    // A value inside a list knows no row, so go again one row at a time. One that is in no row of
+    // this batch, but in the buffers that it was sliced from, does not count.
+    const rows = Array.from({ length: data.length }, (_, row) => {
+      try {
+        return retype(takeData(data, Int32Array.of(row)), type);
+      } catch (error) {
+        throw locateError(withinField(error, name), rowsBefore + row + 1);
+      }
+    });
+    return concatData(rows);
+  }
 }

@@ -4,8 +4,9 @@ import { interpret, unsupportedFile } from '../errors.ts';
 import { type ByteRange, openInput, type ParquetInput, readRange } from '../file.ts';
 import { chunkRange, footerLength, MAGIC, parseTail } from '../format/layout.ts';
 import type { Chunk, FileMetaData, RawRowGroup } from '../format/structs.ts';
+import { ARROW_KEY, applyArrowHint } from './arrow-hint.ts';
 import { type FileColumn, fileColumns } from './columns.ts';
-import { fileSchemas } from './schema.ts';
+import { keyValue, ownSchema, storedSchema } from './schema.ts';
 import { type ColumnStatistics, chunkStatistics } from './statistics.ts';
 
 export interface ParquetFooter {
@@ -47,14 +48,17 @@ export async function readFooter(input: ParquetInput): Promise<ParquetFooter> {
     const tail = await readTail(TAIL_BYTES);
     const length = footerLength(name, tail, size);
     const raw = parseTail(name, length > tail.length ? await readTail(length) : tail, size);
-    return interpret(name, () => describe(name, raw, size - length));
+    const plain = interpret(name, () => fileColumns(name, raw.schema));
+    const stored = storedSchema(raw, plain);
+    const columns = stored ? plain : await applyArrowHint(plain, keyValue(raw, ARROW_KEY));
+    const layout = interpret(name, () => describe(name, raw, columns, size - length));
+    return { ...layout, metadata: ownSchema(name, columns, stored), storedMetadata: stored };
   } finally {
     await close();
   }
 }
 
-function describe(file: string, raw: FileMetaData, dataEnd: number): ParquetFooter {
-  const all = fileColumns(file, raw.schema);
+function describe(file: string, raw: FileMetaData, all: readonly FileColumn[], dataEnd: number) {
   const columns = new Map(all.map((column) => [column.name, column]));
   const chunkCount = all.reduce((sum, column) => sum + column.chunkCount, 0);
   const groups = raw.rowGroups.filter((group) => group.rows !== 0);
@@ -65,7 +69,7 @@ function describe(file: string, raw: FileMetaData, dataEnd: number): ParquetFoot
     throw new Error(`its footer counts ${raw.rows} rows, and its row groups ${rows}`);
   }
   const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns));
-  return { ...fileSchemas(file, raw, all), rows, rowGroups, createdBy: raw.createdBy, columns };
+  return { rows, rowGroups, createdBy: raw.createdBy, columns };
 }
 
 function checkRowGroup(
@@ -104,7 +108,14 @@ function describeRowGroup(
       const column = columns.get(name);
       if (!column || isNested(column.type)) return undefined;
       const isOrdered = raw.columnOrders?.[column.firstChunk]?.byType !== undefined;
-      return chunkStatistics(chunks[column.firstChunk] as Chunk, column.type, isOrdered);
+      // Before Arrow 4, its C++ writer put long decimals in the wrong order.
+      const isMisordered =
+        column.type.kind === 'decimal' && raw.createdBy?.startsWith('parquet-cpp version');
+      return chunkStatistics(
+        chunks[column.firstChunk] as Chunk,
+        column.type,
+        isOrdered && !isMisordered,
+      );
     },
   };
 }

@@ -2,7 +2,7 @@ import { messageOf } from '../../errors.ts';
 import { stringifyJson } from '../../exact-json.ts';
 import { Metadata } from '../../schema/metadata.ts';
 import { type DataType, mapLeafTypes } from '../../types/data-type.ts';
-import { printType } from '../../types/print-type.ts';
+import { printType, sameType } from '../../types/print-type.ts';
 import { unsupportedFile } from '../errors.ts';
 import type { FileMetaData } from '../format/structs.ts';
 import type { FileColumn } from './columns.ts';
@@ -10,15 +10,11 @@ import type { FileColumn } from './columns.ts';
 /** The footer's key for the whole schema, as the JSON of a schema file. */
 export const SCHEMA_KEY = 'lakekit.schema';
 
-export interface FileSchemas {
-  readonly metadata: Metadata;
-  readonly storedMetadata: Metadata | undefined;
-}
-
 const MAX_REMEMBERED = 32;
 const texts = new WeakMap<Metadata, string>();
 const parsed = new Map<string, Metadata>();
-const resolved = new Map<string, FileSchemas>();
+const described = new Map<string, Metadata>();
+const selections = new WeakMap<Metadata, Map<string, Metadata>>();
 
 /** The files of a dataset share a schema, and checking it costs more than reading a footer. */
 function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
@@ -49,12 +45,20 @@ export function storageType(type: DataType): DataType {
 }
 
 /** What is left of a type in Parquet's own schema, which knows no zones and no offset widths. */
-function parquetView(type: DataType): string {
-  const plain = (_key: string, part: DataType) => {
-    if (part.kind === 'timestamp' && part.zone) return { ...part, zone: 'UTC' };
-    return typeof part === 'object' && 'large' in part ? { ...part, large: false } : part;
-  };
-  return printType(JSON.parse(JSON.stringify(storageType(type), plain)));
+function parquetView(type: DataType): DataType {
+  switch (type.kind) {
+    case 'list':
+      return { kind: 'list', large: false, item: parquetView(type.item) };
+    case 'struct':
+      return { ...type, fields: type.fields.map((f) => ({ ...f, type: parquetView(f.type) })) };
+    case 'map':
+      return { ...type, key: parquetView(type.key), value: parquetView(type.value) };
+    case 'string':
+    case 'binary':
+      return { ...type, large: false };
+    default:
+      return storageType('zone' in type ? { ...type, zone: 'UTC' } : type);
+  }
 }
 
 export function keyValue(raw: FileMetaData, key: string): string | undefined {
@@ -62,30 +66,44 @@ export function keyValue(raw: FileMetaData, key: string): string | undefined {
   return value && new TextDecoder().decode(value);
 }
 
-export function fileSchemas(
+/** `metadata.select`, giving the same object for the same columns. */
+export function selectColumns(metadata: Metadata, names: readonly string[] | undefined): Metadata {
+  if (!names) return metadata;
+  const cache = selections.get(metadata) ?? new Map<string, Metadata>();
+  selections.set(metadata, cache);
+  return remember(cache, JSON.stringify(names), () => metadata.select(names));
+}
+
+/** The schema of the file's own columns. */
+export function ownSchema(
   file: string,
-  raw: FileMetaData,
   columns: readonly FileColumn[],
-): FileSchemas {
-  const text = keyValue(raw, SCHEMA_KEY);
+  stored: Metadata | undefined,
+): Metadata {
   const dicts = columns.map(({ name, type, nullable }) => ({
     name,
     type: printType(type),
     nullable: nullable ? undefined : false,
   }));
-  return remember(resolved, `${JSON.stringify(dicts)}${text}`, () => {
-    const storedMetadata = text === undefined ? undefined : storedSchema(text, columns);
-    try {
-      const own = storedMetadata?.select(columns.map(({ name }) => name));
-      return { metadata: own ?? Metadata.from({ columns: dicts }), storedMetadata };
-    } catch (error) {
-      throw unsupportedFile(file, messageOf(error));
-    }
-  });
+  try {
+    if (stored)
+      return selectColumns(
+        stored,
+        dicts.map(({ name }) => name),
+      );
+    return remember(described, JSON.stringify(dicts), () => Metadata.from({ columns: dicts }));
+  } catch (error) {
+    throw unsupportedFile(file, messageOf(error));
+  }
 }
 
 /** Other tools carry the key along when they change a table, so it counts only while it fits. */
-function storedSchema(text: string, columns: readonly FileColumn[]): Metadata | undefined {
+export function storedSchema(
+  raw: FileMetaData,
+  columns: readonly FileColumn[],
+): Metadata | undefined {
+  const text = keyValue(raw, SCHEMA_KEY);
+  if (text === undefined) return undefined;
   let stored: Metadata;
   try {
     stored = schemaFromText(text);
@@ -95,7 +113,7 @@ function storedSchema(text: string, columns: readonly FileColumn[]): Metadata | 
   const fits = ({ name, type, nullable }: FileColumn) => {
     const column = stored.getColumn(name);
     if (!column || (nullable && !column.nullable)) return false;
-    return parquetView(column.dataType) === parquetView(type);
+    return sameType(parquetView(column.dataType), type);
   };
   return columns.every(fits) ? stored : undefined;
 }

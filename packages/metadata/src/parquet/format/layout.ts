@@ -57,7 +57,7 @@ export function layOutRowGroup(
   chunks: readonly Chunk[],
   rows: number,
   offset: number,
-): RawRowGroup {
+): RawRowGroup & { readonly storedBytes: number } {
   let end = offset;
   const columns = chunks.map((chunk) => {
     const shift = end - chunkRange(chunk).start;

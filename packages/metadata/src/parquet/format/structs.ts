@@ -120,14 +120,27 @@ export const fileMetaData = struct(
   },
 );
 
-const dataPage = struct({ values: [1, i32] }, {});
+const counted = { values: [1, i32] } as const;
+const dataPage = struct(counted, {
+  encoding: [2, i32],
+  definitionEncoding: [3, i32],
+  repetitionEncoding: [4, i32],
+});
+const dictionaryPage = struct(counted, { encoding: [2, i32], isSorted: [3, bool] });
 
+/** Only version 1 pages are written back. */
 export const pageHeader = struct(
   { type: [1, i32], plainBytes: [2, i32], storedBytes: [3, i32] },
-  { crc: [4, i32], data: [5, dataPage], dataV2: [8, dataPage] },
+  {
+    crc: [4, i32],
+    data: [5, dataPage],
+    dictionary: [7, dictionaryPage],
+    dataV2: [8, struct(counted, {})],
+  },
 );
 
 export type SchemaElement = ValueOfWire<typeof schemaElement>;
+export type PageHeader = ValueOfWire<typeof pageHeader>;
 export type Chunk = ValueOfWire<typeof chunk>;
 export type RawRowGroup = ValueOfWire<typeof rowGroup>;
 export type FileMetaData = ValueOfWire<typeof fileMetaData>;
