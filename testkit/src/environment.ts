@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 
 export const DUMMY_CREDENTIALS = { accessKeyId: 'dummykey', secretAccessKey: 'dummysecret' };
 
-/** The discard port: a client that was given no server fails here, and never reaches AWS. */
+/** The discard port: a client that was given no server fails here, and reaches neither AWS nor CBS. */
 const DEAD_ENDPOINT = 'http://127.0.0.1:9';
 
 /** Variables that keep every AWS client, ours or a peer's, on loopback and off real credentials. */
@@ -24,7 +24,7 @@ export function isolateEnvironment(): void {
   for (const name of Object.keys(process.env)) {
     if (/^(AWS_|PG[A-Z]|DATABASE_URL$)/.test(name)) delete process.env[name];
   }
-  Object.assign(process.env, awsEnv(), { DO_NOT_TRACK: '1' });
+  Object.assign(process.env, awsEnv(), { DO_NOT_TRACK: '1', LAKEKIT_CBS_ORIGIN: DEAD_ENDPOINT });
 }
 
 /** A path in the folder of other people's real files, or undefined when there is none to use. */

@@ -10,6 +10,16 @@ const MAX_DOCUMENT_BYTES = 32 * 1024 * 1024;
 const PYYAML_TRUE = /^(?:[Yy]es|YES|[Tt]rue|TRUE|[Oo]n|ON)$/;
 const PYYAML_FALSE = /^(?:[Nn]o|NO|[Ff]alse|FALSE|[Oo]ff|OFF)$/;
 
+/** PyYAML takes `1e-7` for text, and `1.0e-7` for a number. */
+const POINTED_EXPONENT: Yaml.ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^-?\d\.0e[+-]\d+$/,
+  identify: (value) => typeof value === 'number' && /^-?\de/.test(String(value)),
+  resolve: Number,
+  stringify: ({ value }) => String(value).replace('e', '.0e'),
+};
+
 function loadYaml(): typeof Yaml {
   return createRequire(import.meta.url)('yaml');
 }
@@ -71,7 +81,11 @@ export function parseYaml(text: string, source: string, dialect: YamlDialect): u
 
 /** Quotes whatever either YAML version would not read as text. */
 export function stringifyYaml(value: unknown): string {
-  return loadYaml().stringify(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+  return loadYaml().stringify(value, {
+    compat: 'yaml-1.1',
+    aliasDuplicateObjects: false,
+    customTags: (tags) => [POINTED_EXPONENT, ...tags],
+  });
 }
 
 function shrinkInteger(_key: unknown, value: unknown): unknown {

@@ -1,11 +1,15 @@
 const MAX_WORD_LENGTH = 80;
 
 /** The candidate that `word` is most likely a misspelling of, if one is close. */
-export function nearMiss(word: string, candidates: Iterable<string>): string | undefined {
+export function nearMiss(
+  word: string,
+  candidates: Iterable<string>,
+  maxSlips = Math.max(1, Math.floor(word.length / 3)),
+): string | undefined {
   if (word.length > MAX_WORD_LENGTH) return undefined;
   const wanted = simplify(word);
   let best: string | undefined;
-  let bestDistance = Math.max(1, Math.floor(wanted.length / 3)) + 0.25;
+  let bestDistance = maxSlips + 0.25;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) > MAX_WORD_LENGTH) continue;
     const distance = editDistance(wanted, simplify(candidate));

@@ -21,6 +21,7 @@ export { Spool, type SpoolEntry } from './source/spool.ts';
 export { pipeThrough, withRelease } from './source/streams.ts';
 export * from './source/table-source.ts';
 export * from './source/to-table-source.ts';
+export * from './validate-rows.ts';
 export { civilFromDays, daysFromCivil } from './values/calendar.ts';
 export { PreciseDate } from './values/precise-date.ts';
 export { formatDate, formatTime, formatTimestamp, type Moment } from './values/temporal.ts';

@@ -113,6 +113,9 @@ export const tableShape = z
   })
   .partial();
 
+export const TABLE_KEYS = Object.keys(tableShape.shape);
+export const COLUMN_KEYS = Object.keys(columnShape.shape);
+
 /** The JSON Schema of a schema file, for editors. */
 export function schemaFileJsonSchema(): Record<string, unknown> {
   return z.toJSONSchema(tableShape.meta({ title: 'lakekit table schema' }), {

@@ -11,6 +11,7 @@ import { fillNullType } from '../types/widen.ts';
 import { type Column, columnFromDict, deepFreeze, withoutUndefined } from './column.ts';
 import { type ColumnDict, type FullTableDict, TABLE_DEFAULTS, type TableDict } from './dict.ts';
 import { type MergeOptions, mergeDicts } from './merge.ts';
+import { misspeltKeys } from './misspelt-keys.ts';
 import { assertValidSchema } from './validate.ts';
 
 /** A schema in memory: a `Metadata`, from any copy of this package, or a schema file's content. */
@@ -108,6 +109,7 @@ export class Metadata<Dict extends TableDict = TableDict> {
       const message = `Column "${name}" is a ${category} of unknown content. Give it a type.`;
       warn(checked, 'TYPE_INCOMPLETE', message);
     }
+    for (const message of misspeltKeys(metadata.#dict)) warn(checked, 'KEY_MISSPELT', message);
     return metadata;
   }
 

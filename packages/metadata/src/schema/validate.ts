@@ -7,10 +7,14 @@ import { type TableDict, tableShape } from './dict.ts';
 
 type Fields = Readonly<Record<string, unknown>>;
 
+const MAX_DOCUMENT_DEPTH = 64;
 const LEGACY_TYPE = /\b(character|int|long|float|double|decimal|date|datetime|boolean|array)\b/;
 
 /** Everything that is wrong with a schema, each with its path. Empty when it is valid. */
 export function validateSchema(dict: unknown): Problem[] {
+  if (isTooDeep(dict, MAX_DOCUMENT_DEPTH)) {
+    return [{ path: '', message: `It is nested more than ${MAX_DOCUMENT_DEPTH} deep.` }];
+  }
   const problems = checkShape(tableShape, dict).problems ?? [];
   if (!isFields(dict)) return problems;
   const columns = columnsOf(dict);
@@ -41,6 +45,11 @@ export function assertValidSchema(dict: unknown, source: string): asserts dict i
   }
   const problem = `${source} is not valid:\n${formatProblems(problems)}`;
   throw new MetadataError('SCHEMA_INVALID', problem, 'Correct it and try again.', options);
+}
+
+function isTooDeep(value: unknown, levelsLeft: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((child) => isTooDeep(child, levelsLeft - 1));
 }
 
 function isFields(value: unknown): value is Fields {

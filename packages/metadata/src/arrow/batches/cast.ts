@@ -88,13 +88,12 @@ function relabel(data: Data, from: DataType, to: DataType): Data | undefined {
 
 function appendCast(builder: ColumnBuilder, value: unknown, from: DataType): void {
   // Decimals and times read as text, which must neither pass for a string nor fail as a number.
-  if (value === null || (from.kind !== 'decimal' && from.kind !== 'time')) builder.append(value);
-  else if (builder.type.kind === from.kind) builder.append(value);
-  else if (builder.type.kind === 'int') builder.appendText(value as string);
-  else {
-    const reason = `is of the type ${printType(from)}, not ${printType(builder.type)}`;
-    throw new ValueError(value, reason);
-  }
+  const to = builder.type;
+  const readsAsText = from.kind === 'decimal' || from.kind === 'time';
+  const changesMeaning = readsAsText || (from.kind === 'string' && to.kind === 'decimal');
+  if (value === null || from.kind === to.kind || !changesMeaning) builder.append(value);
+  else if (from.kind === 'decimal' && to.kind === 'int') builder.appendText(value as string);
+  else throw new ValueError(value, `is of the type ${printType(from)}, not ${printType(to)}`);
 }
 
 function holdsNarrowFloat(type: DataType): boolean {

@@ -3,7 +3,7 @@ import { MetadataError } from '../../errors.ts';
 import { Metadata } from '../../schema/metadata.ts';
 import type { DataType, StructField } from '../../types/data-type.ts';
 import { printType } from '../../types/print-type.ts';
-import { batchFromRows } from '../batches/batch.ts';
+import { batchFromColumns, batchFromRows, columnsOf, rowType } from '../batches/batch.ts';
 import { castBatch } from '../batches/cast.ts';
 import { batchesFromIpc, batchesToIpc } from '../batches/ipc.ts';
 import { RowInference } from './infer.ts';
@@ -97,11 +97,12 @@ async function* replay(
   entries: readonly SpoolEntry[],
   metadata: Metadata,
 ): AsyncIterable<RecordBatch> {
+  const padded = draftSchemaOf(rowType(metadata).fields);
   let rows = 0;
   for (const entry of entries) {
     for (const draft of batchesFromIpc(await spool.read(entry))) {
-      const batch = draft.select(draft.schema.names.filter((name) => name !== PLACEHOLDER));
-      yield castBatch(batch, metadata, rows);
+      const batch = castBatch(draft, padded, rows);
+      yield batchFromColumns(metadata, columnsOf(batch).slice(0, -1));
       rows += batch.numRows;
     }
   }

@@ -81,14 +81,14 @@ class TypeGuess {
   }
 
   get fields(): StructField[] {
-    return [...this.#children].map(([name, { type }]) => ({
+    return [...this.#children].map(([name, guess]) => ({
       name,
-      type: this.#given.get(name) ?? type,
+      type: this.#given.get(name) ?? guess.toType(),
     }));
   }
 
-  get type(): DataType {
-    const child = (name: string) => this.#children.get(name)?.type ?? { kind: 'null' as const };
+  toType(): DataType {
+    const child = (name: string) => this.#children.get(name)?.toType() ?? { kind: 'null' as const };
     switch (this.#kind) {
       case undefined:
         return { kind: 'null' };

@@ -1,3 +1,19 @@
+import { MetadataError } from '../../errors.ts';
+
+const claimed = new WeakSet<object>();
+
+function alreadyRead(): MetadataError {
+  const problem = 'These rows can be read only once, and that has happened.';
+  return new MetadataError('INPUT_INVALID', problem, 'Scan them again, or keep them as a table.');
+}
+
+/** A spent generator looks empty, so a second writer that is given one would store no rows. */
+export function claimOnce(items: object): void {
+  if (!('next' in items)) return;
+  if (claimed.has(items)) throw alreadyRead();
+  claimed.add(items);
+}
+
 /**
  * Like calling a generator, but `release` runs exactly once however the reading ends. A generator's
  * own `finally` does not run if it is returned before its first item, which leaks what was opened.
@@ -14,7 +30,7 @@ export function withRelease<Item>(
   };
   return {
     [Symbol.asyncIterator]() {
-      return this;
+      return released ? { ...this, next: () => Promise.reject(alreadyRead()) } : this;
     },
     async next() {
       let isOver = true;

@@ -10,7 +10,7 @@ import { castBatch } from '../batches/cast.ts';
 import { fromArrowSchema } from '../schema.ts';
 import { showValue } from '../values/value-error.ts';
 import { inferSource, sourceFromRows } from './from-rows.ts';
-import { peek } from './streams.ts';
+import { claimOnce, peek } from './streams.ts';
 import { castSource, closeSource, type TableSource } from './table-source.ts';
 
 /** An Arrow table of any copy or version of apache-arrow. */
@@ -84,6 +84,7 @@ export async function toTableSource(
       'Pass a TableSource, an Arrow table, or an array or async iterable of objects.',
     );
   }
+  claimOnce(data);
   const { first, all } = await peek(data);
   const head: unknown = first.value;
   if (isBatch(head)) return fromBatches(all, () => fromArrowSchema(head.schema), wishes);
@@ -108,6 +109,7 @@ async function fromBatches(
   ownSchema: () => Metadata,
   wishes: Wishes,
 ): Promise<PreparedSource> {
+  claimOnce(items);
   const batches = (Symbol.asyncIterator in items ? items : inTurn(items)) as TableSource['batches'];
   try {
     const metadata = withTypes(wishes.metadata ?? ownSchema(), wishes.types);

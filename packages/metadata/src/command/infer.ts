@@ -1,0 +1,36 @@
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { isLakekitError, MetadataError, messageOf } from '../errors.ts';
+import type { Metadata } from '../schema/metadata.ts';
+
+const JSON_LINES = /\.(jsonl|ndjson|json)(\.gz)?$/i;
+
+/** The schema of a JSON Lines file, by its name, or else of a Parquet file. */
+export async function inferFromFile(path: string, signal: AbortSignal): Promise<Metadata> {
+  const isJson = JSON_LINES.test(path);
+  try {
+    const metadata = await (isJson ? inferJsonLines(path, signal) : parquetSchema(path));
+    const name = metadata.name || basename(path).replace(/\..*/, '');
+    return metadata.with({ name, file_format: isJson ? 'jsonl' : 'parquet' });
+  } catch (cause) {
+    if (isLakekitError(cause) || signal.aborted) throw cause;
+    const problem = `Cannot read ${path}: ${messageOf(cause)}.`;
+    const remedy = 'Name a whole Parquet or JSON Lines file.';
+    throw new MetadataError('FILE_UNREADABLE', problem, remedy, { cause });
+  }
+}
+
+async function parquetSchema(path: string): Promise<Metadata> {
+  const { readFooter } = await import('../parquet/index.ts');
+  return (await readFooter(path)).metadata;
+}
+
+async function inferJsonLines(path: string, signal: AbortSignal): Promise<Metadata> {
+  const { inferJson } = await import('../json/index.ts');
+  const file = createReadStream(path, { signal, highWaterMark: 1024 * 1024 });
+  // An error of either stream reaches the reader of the last one.
+  const bytes = /\.gz$/i.test(path) ? pipeline(file, createGunzip(), () => {}) : file;
+  return inferJson(bytes, { source: path });
+}

@@ -1,0 +1,56 @@
+import { action, createProgram, Option, runProgram, withExamples } from '../cli/index.ts';
+import type { Format } from './actions.ts';
+
+const FORMATS: readonly Format[] = ['json', 'yaml', 'postgres', 'redshift', 'typescript'];
+
+const actions = () => import('./actions.ts');
+const formatOption = () => new Option('--to <format>', 'what to print').choices(FORMATS);
+const program = createProgram('lakekit-metadata', new URL('../../package.json', import.meta.url));
+
+program
+  .command('validate')
+  .description('list all that is wrong with schema files; exits 1 if anything is')
+  .argument('<file...>', 'schemas in JSON or YAML')
+  .action(action(async (context, files: string[]) => (await actions()).validate(context, files)));
+
+program
+  .command('diff')
+  .description('list the changes between two schemas; exits 1 on a breaking one')
+  .argument('<old>')
+  .argument('<new>')
+  .action(
+    action(async (context, older: string, newer: string) =>
+      (await actions()).diff(context, older, newer),
+    ),
+  );
+
+program
+  .command('convert')
+  .description('print a schema in another format')
+  .argument('<file>', 'a schema in JSON or YAML')
+  .addOption(formatOption().makeOptionMandatory())
+  .action(
+    action(async (context, file: string, { to }: { to: Format }) =>
+      (await actions()).convert(context, file, to),
+    ),
+  );
+
+program
+  .command('infer')
+  .description('print the schema of a data file')
+  .argument('<file>', 'Parquet, or JSON Lines named .jsonl, .ndjson or .json, with .gz too')
+  .addOption(formatOption().default('json'))
+  .action(
+    action(async (context, file: string, { to }: { to: Format }) =>
+      (await actions()).infer(context, file, to),
+    ),
+  );
+
+withExamples(program, [
+  'lakekit-metadata infer sales.parquet --to yaml > sales.yaml',
+  'lakekit-metadata validate schemas/*.yaml',
+  'lakekit-metadata diff released/sales.yaml sales.yaml',
+  'lakekit-metadata convert sales.yaml --to postgres',
+]);
+
+void runProgram(program);
