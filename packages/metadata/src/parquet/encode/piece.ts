@@ -1,5 +1,6 @@
 import { type Data, type RecordBatch, Table, tableToIPC } from 'apache-arrow';
 import { columnsOf } from '../../arrow/batches/batch.ts';
+import { concatBatches } from '../../arrow/batches/concat.ts';
 import { messageOf } from '../../errors.ts';
 import { ParquetError } from '../errors.ts';
 import { SCHEMA_KEY } from '../footer/schema.ts';
@@ -11,6 +12,8 @@ import type { EncodeOptions } from './options.ts';
 import type { Storage } from './storage.ts';
 
 const CODECS = { snappy: 'SNAPPY', zstd: 'ZSTD', gzip: 'GZIP', none: 'UNCOMPRESSED' } as const;
+/** Below this size, a batch costs more to hand to parquet-wasm than to copy. */
+const SMALL_BATCH_ROWS = 256;
 
 /**
  * A whole file of one row group, or of none. parquet-wasm's own streaming is not used: it turns a
@@ -24,8 +27,9 @@ export function encodePiece(
 ): Uint8Array {
   const rows = batches.reduce((sum, batch) => sum + batch.numRows, 0);
   try {
-    const ipc = tableToIPC(new Table(storage.schema, [...batches]), 'stream');
-    const settings = settingsFor(wasm, storage, batches, options).setMaxRowGroupSize(rows + 1);
+    const merged = rows < batches.length * SMALL_BATCH_ROWS ? [concatBatches(batches)] : batches;
+    const ipc = tableToIPC(new Table(storage.schema, [...merged]), 'stream');
+    const settings = settingsFor(wasm, storage, merged, options).setMaxRowGroupSize(rows + 1);
     return seal(wasm.writeParquet(wasm.Table.fromIPCStream(ipc), settings.build()), storage, rows);
   } catch (cause) {
     const problem = `Could not encode ${rows} rows as Parquet: ${messageOf(cause)}.`;
