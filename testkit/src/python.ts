@@ -39,7 +39,7 @@ async function locatePython(): Promise<string> {
 export async function runPython<Result = unknown>(
   script: string,
   args: unknown = null,
-  options: Omit<CommandOptions, 'input'> = {},
+  options: Omit<CommandOptions, 'input'> & { readonly python?: string } = {},
 ): Promise<Result> {
   const wrapper = [
     'import json, sys, textwrap',
@@ -49,6 +49,7 @@ export async function runPython<Result = unknown>(
     'print(); print(json.dumps(scope["result"], default=str))',
   ].join('\n');
   const input = JSON.stringify([script, args]);
-  const output = await outputOf(await findPython(), ['-c', wrapper], { ...options, input });
+  const program = options.python ?? (await findPython());
+  const output = await outputOf(program, ['-c', wrapper], { ...options, input });
   return JSON.parse(output.trimEnd().split('\n').at(-1) ?? '');
 }
