@@ -172,6 +172,24 @@ describe('rows that are not quite plain', () => {
     expect((await read(reusing())).rows).toEqual([{ a: 0 }, { a: 1 }, { a: 2 }]);
   });
 
+  it('may have names that look like code', async () => {
+    const names = ['"}); throw 1; ({"', '\\', '\u2028', '*/', '__proto__', 'read0'];
+    const rows = [Object.fromEntries(names.map((name) => [name, name]))];
+    expect(exactly((await read(rows)).rows)).toEqual(exactly(rows));
+  });
+
+  it('are not made of a timestamp that no Date holds', async () => {
+    const data = arrow.makeData({
+      type: new arrow.TimestampSecond(),
+      data: BigInt64Array.of(0n, 2n ** 50n),
+    });
+    const table = new arrow.Table({
+      id: arrow.makeVector(Int8Array.of(1, 2)),
+      at: arrow.makeVector(data),
+    });
+    await expect(read(table)).rejects.toThrow('Row 2, column "at"');
+  });
+
   it('may have columns called schema, metadata and batches', async () => {
     const rows = [{ schema: 's', data: 'd', numRows: 1, metadata: 'm', batches: [1] }];
     expect((await read(rows)).rows).toEqual(rows);

@@ -1,9 +1,10 @@
 import type { Data } from 'apache-arrow';
 import type { DataType } from '../../types/data-type.ts';
 import { printType } from '../../types/print-type.ts';
-import { createData, type DataParts, getBit, setBit } from '../layout.ts';
+import { createData, type DataParts } from '../layout.ts';
 import { toArrowType } from '../schema.ts';
 import { ValueError } from '../values/value-error.ts';
+import { RowSlots } from './row-slots.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -13,9 +14,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
  */
 export abstract class ColumnBuilder<Type extends DataType = DataType> {
   readonly type: Type;
-  length = 0;
-  protected capacity = 0;
-  #validity: Uint8Array | undefined;
+  protected readonly rows = new RowSlots((capacity) => this.resize(capacity));
   #typeName: string | undefined;
 
   constructor(type: Type) {
@@ -36,47 +35,35 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
   }
 
   appendNull(): void {
-    const row = this.nextRow();
-    this.#validity ??= allValid(this.capacity);
-    (this.#validity[row >> 3] as number) &= ~(1 << (row & 7));
+    this.rows.nextAsNull();
+  }
+
+  get length(): number {
+    return this.rows.length;
   }
 
   isNull(row: number): boolean {
-    return this.#validity !== undefined && !getBit(this.#validity, row);
+    return this.rows.isNull(row);
   }
 
   /** Forgets the rows from `length` on, and whatever a failed append left behind. */
   truncate(length: number): void {
-    for (let row = length; this.#validity && row < this.length; row++) setBit(this.#validity, row);
-    this.length = length;
+    this.rows.truncate(length);
   }
 
   /** Makes room for this many values in all. */
   reserve(capacity: number): void {
-    if (capacity <= this.capacity) return;
-    this.capacity = capacity;
-    this.resize(capacity);
-    if (!this.#validity) return;
-    const validity = allValid(capacity);
-    validity.set(this.#validity);
-    this.#validity = validity;
+    this.rows.reserve(capacity);
   }
 
   finish(): Data {
-    const { length } = this;
-    const validity = this.#validity?.subarray(0, (length + 7) >> 3);
+    const { length, validity } = this.rows;
     return createData(toArrowType(this.type), { ...this.buffers(), length, validity });
   }
 
   protected abstract resize(capacity: number): void;
 
   protected abstract buffers(): Omit<DataParts, 'length'>;
-
-  /** Claims the next row. Call it before reading a buffer, which it may replace. */
-  protected nextRow(): number {
-    if (this.length === this.capacity) this.reserve(Math.max(16, this.capacity * 2));
-    return this.length++;
-  }
 
   protected get typeName(): string {
     this.#typeName ??= printType(this.type);
@@ -92,10 +79,6 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
   protected outOfRange(value: unknown): ValueError {
     return new ValueError(value, `is out of range for ${this.typeName}`);
   }
-}
-
-function allValid(capacity: number): Uint8Array {
-  return new Uint8Array((capacity + 7) >> 3).fill(0xff);
 }
 
 export function decodeUtf8(bytes: Uint8Array, start: number, end: number): string {

@@ -7,7 +7,6 @@ import { ColumnBuilder, decodeUtf8, grown } from './builder.ts';
 
 /** Up to this length a loop copies faster than a call into the runtime. */
 const SHORT = 48;
-const LONE_SURROGATE = /\p{Cs}/u;
 const BASE64 = /^[\w+/-]*={0,2}$/;
 
 /** The base of the types whose rows are ranges of something else: bytes, items or entries. */
@@ -15,8 +14,8 @@ export abstract class RangeBuilder<Type extends DataType> extends ColumnBuilder<
   #offsets = new Int32Array(1);
 
   override appendNull(): void {
-    super.appendNull();
-    this.#offsets[this.length] = this.#offsets[this.length - 1] as number;
+    const row = this.rows.nextAsNull();
+    this.#offsets[row + 1] = this.#offsets[row] as number;
   }
 
   override truncate(length: number): void {
@@ -27,7 +26,7 @@ export abstract class RangeBuilder<Type extends DataType> extends ColumnBuilder<
   protected abstract truncateContent(end: number): void;
 
   protected endRange(end: number): void {
-    const row = this.nextRow();
+    const row = this.rows.next();
     this.#offsets[row + 1] = end;
   }
 
@@ -48,7 +47,9 @@ abstract class BytesBuilder<Type extends DataType> extends RangeBuilder<Type> {
     const needed = this.used + count;
     if (needed <= this.bytes.length) return this.bytes;
     checkOffset(needed);
-    const size = Math.min(Math.max(needed, this.bytes.length * 2, 256), 2 ** 31 - 1);
+    // The rows so far tell what the reserved ones will take, which spares most of the copying.
+    const expected = needed * Math.min((1.1 * this.rows.capacity) / (this.length + 1), 8);
+    const size = Math.min(Math.ceil(Math.max(needed * 1.5, expected, 256)), 2 ** 31 - 1);
     const larger = Buffer.allocUnsafeSlow(size);
     this.bytes.copy(larger, 0, 0, this.used);
     this.bytes = larger;
@@ -116,7 +117,7 @@ export class StringBuilder extends BytesBuilder<TypeOfKind<'string'>> {
   #appendAny(text: string): void {
     const room = text.length < 4096 ? text.length * 3 : Buffer.byteLength(text);
     const count = this.makeRoom(room).write(text, this.used, room);
-    if (count !== text.length && LONE_SURROGATE.test(text)) {
+    if (count !== text.length && !text.isWellFormed()) {
       const remedy = 'Cut strings between characters, or call toWellFormed().';
       throw new ValueError(
         text,
@@ -154,7 +155,7 @@ export class FixedBinaryBuilder extends ColumnBuilder<TypeOfKind<'fixed_binary'>
       this.appendNullOrRefuse(value, `a Uint8Array of ${width} bytes`);
       return;
     }
-    const row = this.nextRow();
+    const row = this.rows.next();
     this.#bytes.set(value, row * width);
   }
 

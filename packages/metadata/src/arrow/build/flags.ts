@@ -22,7 +22,7 @@ export class BoolBuilder extends ColumnBuilder<TypeOfKind<'bool'>> {
       this.appendNullOrRefuse(value, 'true or false');
       return;
     }
-    const row = this.nextRow();
+    const row = this.rows.next();
     if (value) setBit(this.#bits, row);
   }
 

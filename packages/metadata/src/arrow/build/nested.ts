@@ -115,7 +115,7 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
   }
 
   endValue(): void {
-    this.nextRow();
+    this.rows.next();
   }
 
   override truncate(length: number): void {
@@ -133,7 +133,9 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
         const value = record[key];
         const slot = names[filled] === key ? filled : this.#slots.get(key);
         if (slot !== undefined) {
-          (this.fields[slot] as ColumnBuilder).append(value);
+          const field = this.fields[slot] as ColumnBuilder;
+          if (value === null) field.appendNull();
+          else field.append(value);
           filled++;
         } else if (value !== undefined) throw this.#unknownKey(key, value);
       }
@@ -141,7 +143,7 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
       throw withinField(error, current);
     }
     if (filled < names.length) this.#appendMissing(record);
-    this.nextRow();
+    this.rows.next();
   }
 
   /** What `for in` did not show is absent, or else a getter of the record's class. */

@@ -24,13 +24,13 @@ export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder
 
   /** A 64-bit integer column takes only safe integers here. */
   protected store(value: number): void {
-    const row = this.nextRow();
+    const row = this.rows.next();
     if (this.#words) writeInt64(this.#words, row * 2, value);
     else (this.#values as Float64Array)[row] = value;
   }
 
   protected storeBigint(value: bigint): void {
-    const row = this.nextRow();
+    const row = this.rows.next();
     this.#values[row] = this.#isInt64 ? value : Number(value);
   }
 
@@ -136,7 +136,7 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
 
   override appendText(text: string): void {
     const unscaled = parseScaled(text, this.type.precision, this.type.scale, this.typeName);
-    const at = this.nextRow() * 2;
+    const at = this.rows.next() * 2;
     this.#halves[at] = unscaled;
     this.#halves[at + 1] = unscaled >> 64n;
   }
@@ -150,7 +150,7 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
   }
 
   #store(unscaled: number): void {
-    const at = this.nextRow() * 4;
+    const at = this.rows.next() * 4;
     writeInt64(this.#words, at, unscaled);
     writeInt64(this.#words, at + 2, unscaled < 0 ? -1 : 0);
   }

@@ -84,9 +84,9 @@ export function momentReader({ values }: Data, unit: TimeUnit): Reader<Moment> {
 export function rangeReader<Item>(data: Data, readItem: Reader<Item>): Reader<Item[]> {
   const offsets = offsetsOf(data);
   return (row) => {
-    const items: Item[] = [];
-    const end = offsets[row + 1] as number;
-    for (let at = offsets[row] as number; at < end; at++) items.push(readItem(at));
+    const start = offsets[row] as number;
+    const items = new Array<Item>((offsets[row + 1] as number) - start);
+    for (let at = 0; at < items.length; at++) items[at] = readItem(start + at);
     return items;
   };
 }

@@ -4,7 +4,8 @@ import { getBit, readInt64, wordsOf } from '../layout.ts';
 import { MILLIS_PER_DAY } from '../values/calendar.ts';
 import { PreciseDate } from '../values/precise-date.ts';
 import { formatTime } from '../values/temporal.ts';
-import { ValueError, withinField } from '../values/value-error.ts';
+import { ValueError } from '../values/value-error.ts';
+import { recordReader } from './records.ts';
 import {
   bytesReader,
   childOf,
@@ -33,7 +34,8 @@ function presentValueReader(data: Data, type: DataType): Reader<unknown> {
     case 'bool':
       return (row) => getBit(values, offset + row);
     case 'int':
-      return type.bits === 64 ? (row) => values[row] : (row) => values[row] as number;
+      // Two closures, so that neither's element access sees both bigints and numbers.
+      return type.bits === 64 ? (row) => values[row] as bigint : (row) => values[row] as number;
     case 'float':
       return floatReader(data, type);
     case 'decimal':
@@ -79,22 +81,9 @@ function timestampReader(data: Data, { unit }: TypeOfKind<'timestamp'>): Reader<
 }
 
 function structReader(data: Data, type: TypeOfKind<'struct'>): Reader<Record<string, unknown>> {
-  // A copy of this has every field as its own, so that even `__proto__` is only a name.
-  const template = Object.fromEntries(type.fields.map(({ name }) => [name, null as unknown]));
-  const names = type.fields.map(({ name }) => Object.keys({ [name]: 0 })[0] as string);
+  const names = type.fields.map((field) => field.name);
   const readers = type.fields.map((field, slot) => valueReader(childOf(data, slot), field.type));
-  return (row) => {
-    const record = { ...template };
-    let slot = 0;
-    try {
-      for (; slot < readers.length; slot++) {
-        record[names[slot] as string] = (readers[slot] as Reader<unknown>)(row);
-      }
-    } catch (error) {
-      throw withinField(error, names[slot] as string);
-    }
-    return record;
-  };
+  return recordReader(names, readers);
 }
 
 function mapReader(data: Data, type: TypeOfKind<'map'>): Reader<Map<unknown, unknown>> {

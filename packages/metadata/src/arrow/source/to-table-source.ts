@@ -95,11 +95,12 @@ export async function toTableSource(
 export function rowsFromTable(table: ArrowTableLike | RecordBatch): Row[] {
   const metadata = fromArrowSchema(table.schema as Schema);
   const batches = isBatch(table) ? [table] : (table.batches as RecordBatch[]);
-  const rows: Row[] = [];
+  const rows = new Array<Row>(batches.reduce((sum, batch) => sum + batch.numRows, 0));
+  let done = 0;
   for (const batch of batches) {
     if (batch.numRows === 0) continue;
-    const cast = castBatch(batch, metadata, rows.length);
-    for (const row of rowsFromBatch(metadata, cast, rows.length)) rows.push(row);
+    const cast = castBatch(batch, metadata, done);
+    for (const row of rowsFromBatch(metadata, cast, done)) rows[done++] = row;
   }
   return rows;
 }
