@@ -68,7 +68,8 @@ export function parseJson(text: string, source: string): unknown {
 export function parseYaml(text: string, source: string, dialect: YamlDialect): unknown {
   const settings = dialect === 'pyyaml' ? { version: '1.1' as const, customTags: likePyyaml } : {};
   try {
-    return loadYaml().parse(text, shrinkInteger, {
+    // The parser takes a CR alone for text, where YAML has it end a line.
+    return loadYaml().parse(text.replace(/\r\n?/g, '\n'), shrinkInteger, {
       ...settings,
       intAsBigInt: true,
       merge: true,

@@ -96,6 +96,7 @@ describe('loading a schema', () => {
     ['a.json', sales.toJson()],
     ['bom.json', `\uFEFF${sales.toJson().replaceAll('\n', '\r\n')}`],
     ['a.yaml', sales.toYaml()],
+    ['mac.yaml', sales.toYaml().replaceAll('\n', '\r')],
     ['a.YML', `\uFEFF${sales.toYaml().replaceAll('\n', '\r\n')}`],
   ])('reads the file %s', async (name, content) => {
     expect((await Metadata.fromFile(saved(name, content))).toDict()).toEqual(sales.toDict());
