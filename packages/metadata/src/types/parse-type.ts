@@ -51,7 +51,7 @@ class TypeParser {
     if (this.#isBracketSpaced()) this.#fail(`remove the space after "${name}".`);
     switch (name) {
       case 'decimal128':
-        return this.#decimal();
+        return this.#decimal(depth > 0);
       case 'time32':
         return this.#time(['s', 'ms']);
       case 'time64':
@@ -77,10 +77,12 @@ class TypeParser {
     return type ? { ...type } : this.#fail(`"${name}" is not a type name.${suggestTypeName(name)}`);
   }
 
-  #decimal(): DataType {
+  #decimal(isNested: boolean): DataType {
     const form = 'decimal128(10,2)';
     this.#expect('(', form);
     const precision = this.#integer('precision', 1, MAX_DECIMAL_PRECISION);
+    // Other readers of the format take a missing scale inside a nested type, and only there.
+    if (isNested && this.#accept(')')) return { kind: 'decimal', precision, scale: 0 };
     this.#expect(',', form);
     const scale = this.#integer('scale', 0, precision);
     this.#expect(')', form);

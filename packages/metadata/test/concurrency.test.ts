@@ -1,0 +1,32 @@
+import { setImmediate as tick } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { chunksOf, mapConcurrently } from '../src/index.ts';
+
+describe('mapConcurrently', () => {
+  it('keeps the order and the limit', async () => {
+    let running = 0;
+    let most = 0;
+    const results = await mapConcurrently([1, 2, 3, 4, 5], 2, async (item) => {
+      most = Math.max(most, ++running);
+      await tick();
+      running--;
+      return item * 2;
+    });
+    expect({ results, most }).toEqual({ results: [2, 4, 6, 8, 10], most: 2 });
+  });
+
+  it('starts nothing after a failure, and lets the running tasks end first', async () => {
+    const ended = [];
+    const run = mapConcurrently([1, 2, 3], 2, async (item) => {
+      if (item === 1) throw new Error('first');
+      await tick();
+      ended.push(item);
+    });
+    await expect(run).rejects.toThrow('first');
+    expect(ended).toEqual([2]);
+  });
+});
+
+it('cuts a list into chunks, the last one shorter', () => {
+  expect(chunksOf([1, 2, 3], 2)).toEqual([[1, 2], [3]]);
+});
