@@ -12,6 +12,7 @@ export type DatabaseErrorCode =
   | 'COMMIT_UNKNOWN'
   | 'PERMISSION_DENIED'
   | 'SQL_FAILED'
+  | 'QUERY_TIMEOUT'
   | 'TABLE_NOT_FOUND'
   | 'TRANSACTION_INVALID';
 

@@ -149,7 +149,9 @@ export class ActiveSession implements Transaction {
 }
 
 function explainFailedCommit(error: unknown): never {
-  if (!isLakekitError(error, 'CONNECTION_LOST')) throw error;
+  if (!isLakekitError(error) || !['CONNECTION_LOST', 'QUERY_TIMEOUT'].includes(error.code)) {
+    throw error;
+  }
   throw new DatabaseError(
     'COMMIT_UNKNOWN',
     `The commit got no answer, so it was applied either whole or not at all. ${error.problem}`,

@@ -39,7 +39,7 @@ const SCALAR_PARSERS: Readonly<Record<string, Parser>> = {
   smallint: Number,
   integer: Number,
   oid: Number,
-  real: Number,
+  real: (text) => Math.fround(Number(text)),
   double: Number,
   date: asDate,
   timestamp: asDate,

@@ -98,13 +98,13 @@ const ALIASES = new Map(
   }),
 );
 
-const NAME = String.raw`(?:[a-z_][\w$]*|"(?:[^"\0]|"")+")`;
+const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*|"(?:[^"\0]|"")+")`;
 const UNIT = '(?:year|month|day|hour|minute|second)';
 const SECOND_WORD = `(?: (?:precision|varying|${UNIT}(?: to ${UNIT})?))?`;
 const SQL_TYPE = new RegExp(
   String.raw`^(${NAME}(?:\.${NAME})?${SECOND_WORD}) ?(?:\(([-\w, ]+)\))?` +
     String.raw`( with(?:out)? time zone)?((?: ?\[\d*\])*)$`,
-  'i',
+  'iu',
 );
 
 /** Reads a type as people or the catalogue spell it. Whether it exists is the server's to say. */

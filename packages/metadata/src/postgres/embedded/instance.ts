@@ -15,6 +15,17 @@ import {
 const EIO = 29;
 const NO_BYTES: Uint8Array = new Uint8Array(0);
 
+/** Written into a new folder's postgresql.conf. */
+const SETTINGS = [
+  // The default costs 100 MB more of memory, and loads no faster.
+  'shared_buffers=32MB',
+  // Nothing replicates, so the folder need not keep up to 1 GB of log, nor log a new table's rows.
+  'max_wal_size=64MB',
+  'min_wal_size=32MB',
+  'wal_level=minimal',
+  'max_wal_senders=0',
+];
+
 /** PGlite inside the worker. It speaks the wire protocol, so values are text as from a server. */
 export class Instance {
   readonly #pglite: Library.PGlite;
@@ -37,8 +48,10 @@ export class Instance {
       if (/FATAL|PANIC/.test(line)) log.push(line.replace(/^.*?(FATAL|PANIC):\s*/, ''));
       return true;
     };
+    const initDbStartParams = SETTINGS.flatMap((setting) => ['-c', setting]);
     try {
-      return new Instance(await library.PGlite.create({ dataDir: folder, onStderr }), library, log);
+      const pglite = await library.PGlite.create({ dataDir: folder, initDbStartParams, onStderr });
+      return new Instance(pglite, library, log);
     } catch (error) {
       throw log.length > 0 ? new Error(log[0]) : error;
     }

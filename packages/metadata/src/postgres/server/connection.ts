@@ -1,8 +1,9 @@
 import { connect, type Socket } from 'node:net';
 import type { Writable } from 'node:stream';
+import { messageOf } from '../../errors.ts';
 import type { ChunkReader, Connection } from '../connection.ts';
 import type { TextResult } from '../database.ts';
-import { connectionLost, readReport, statementError } from '../errors.ts';
+import { connectionLost, DatabaseError, readReport, statementError } from '../errors.ts';
 import type { Drivers } from '../open.ts';
 import { resolvesWithin, settled, unlessAborted } from '../waiting.ts';
 
@@ -14,7 +15,10 @@ export interface PgClient extends NodeJS.EventEmitter {
   readonly database?: string;
   readonly processID: number;
   readonly secretKey: number;
-  readonly connection: NodeJS.EventEmitter & { readonly stream: Socket };
+  readonly connection: NodeJS.EventEmitter & {
+    readonly stream: Socket;
+    sendCopyFail(reason: string): void;
+  };
   connect(): Promise<unknown>;
   query(query: object | string): Promise<PgResult | PgResult[]>;
   ref(): void;
@@ -62,7 +66,7 @@ export class ServerConnection implements Connection {
       const columns = fields.map(({ name, dataTypeID }) => ({ name, typeId: dataTypeID }));
       return { columns, rows, command: command ?? '', rowCount: rowCount ?? rows.length };
     } catch (error) {
-      throw this.#explain(error);
+      throw await this.#explain(error);
     }
   }
 
@@ -84,7 +88,7 @@ export class ServerConnection implements Connection {
       // After the server's error the stream has no connection, and any call on it would throw.
       if (!failure.signal.aborted) stream.destroy(new Error('the client gave up'));
       await failed;
-      throw this.#explain(failure.signal.reason);
+      throw await this.#explain(failure.signal.reason);
     }
   }
 
@@ -103,13 +107,22 @@ export class ServerConnection implements Connection {
     if (isSound) this.#client.off('error', this.#onError);
   }
 
-  #explain(error: unknown): Error {
+  async #explain(error: unknown): Promise<Error> {
+    if (messageOf(error) === 'Query read timeout') return this.#endTimedOut();
     const report = readReport(error) ?? readReport(this.#lostBy);
     const explained = report
       ? statementError(report)
       : connectionLost(labelOf(this.#client), error);
     if (explained.code === 'CONNECTION_LOST') this.#onError(error);
     return explained;
+  }
+
+  /** At its `query_timeout` pg only stops waiting: the statement runs on, and blocks the rollback. */
+  async #endTimedOut(): Promise<Error> {
+    this.#client.connection.sendCopyFail('timed out');
+    await requestCancel(this.#client);
+    const problem = "The statement took longer than the pg client's query_timeout.";
+    return new DatabaseError('QUERY_TIMEOUT', problem, 'Raise or remove that setting.');
   }
 }
 

@@ -108,9 +108,11 @@ function borrowClient(client: PgClient, drivers: Drivers): Engine {
     new Promise<Connection>((resolve, reject) => {
       const hold = async () => {
         await unlessAborted(checkIdle(client), signal);
-        await new Promise((free) =>
-          resolve(new ServerConnection(client, drivers, async () => free(0))),
-        );
+        const reusable = await new Promise<boolean>((free) => {
+          resolve(new ServerConnection(client, drivers, async (isSound) => free(isSound)));
+        });
+        // Left open, the caller's next commit would keep half of our work.
+        if (!reusable) client.connection.stream.destroy();
       };
       turns.run(hold, signal).catch(reject);
     });
