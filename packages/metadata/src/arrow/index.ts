@@ -9,6 +9,7 @@ export {
 export { castBatch, castData, nullColumn } from './batches/cast.ts';
 export { concatBatches, concatData } from './batches/concat.ts';
 export { batchesFromIpc, batchesToIpc } from './batches/ipc.ts';
+export { RowGrouper, usedBytes } from './batches/row-groups.ts';
 export { type RowIndices, takeData, takeRows } from './batches/take.ts';
 export { ColumnBuilder } from './build/builder.ts';
 export { createBuilder, ListBuilder, MapBuilder, StructBuilder } from './build/nested.ts';
@@ -18,7 +19,7 @@ export { jsonReader, textReader } from './read/text.ts';
 export { valueReader } from './read/values.ts';
 export { fromArrowSchema, fromArrowType, toArrowSchema, toArrowType } from './schema.ts';
 export { Spool, type SpoolEntry } from './source/spool.ts';
-export { pipeThrough, withRelease } from './source/streams.ts';
+export { peek, pipeThrough, withRelease } from './source/streams.ts';
 export * from './source/table-source.ts';
 export * from './source/to-table-source.ts';
 export * from './validate-rows.ts';

@@ -1,5 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
+import { RowGrouper } from '../../arrow/batches/row-groups.ts';
 import { pipeThrough } from '../../arrow/source/streams.ts';
 import type { TableSource } from '../../arrow/source/table-source.ts';
 import { checkOptions } from '../../options.ts';
@@ -9,7 +10,6 @@ import type { ParquetWasm } from '../wasm.ts';
 import { ParquetJoiner } from './join.ts';
 import { COMPRESSIONS, type EncodeOptions } from './options.ts';
 import { encodePiece } from './piece.ts';
-import { RowGrouper } from './row-groups.ts';
 import { planStorage, toStorage } from './storage.ts';
 
 const optionsShape = z.strictObject({
