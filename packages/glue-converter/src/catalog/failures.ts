@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isLakekitError, messageOf } from '@lakekit/metadata';
+import { GlueError } from '../errors.ts';
+
+/** How often a throttled call, a failed item or a contended update is tried. */
+export const MAX_ATTEMPTS = 10;
+const FIRST_PAUSE_MS = 40;
+const LONGEST_PAUSE_MS = 5000;
+
+export function isThrottling(code: string | undefined): boolean {
+  return /^(Throttl|TooManyRequests|RequestLimitExceeded|SlowDown)/.test(code ?? '');
+}
+
+/** A pause that doubles with each attempt, at random within its range so that callers spread out. */
+export async function backOff(attempt: number, signal: AbortSignal | undefined): Promise<void> {
+  const longest = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
+  const pause = sleep(longest * (0.5 + Math.random() / 2), undefined, {
+    signal: ownSignal(signal),
+  });
+  await pause.catch(() => signal?.throwIfAborted());
+}
+
+/** Node warns of a leak once more than ten requests listen to one signal. */
+export function ownSignal(signal: AbortSignal | undefined): AbortSignal {
+  return AbortSignal.any(signal ? [signal] : []);
+}
+
+export function nameOf(error: unknown): string {
+  return error instanceof Error ? error.name : '';
+}
+
+/** Whether this is our error for that answer of AWS, such as `EntityNotFoundException`. */
+export function isAwsError(error: unknown, awsCode: string): boolean {
+  return isLakekitError(error, 'AWS_FAILED') && error.details.awsCode === awsCode;
+}
+
+/** For `catch`: that answer of AWS gives `undefined`, and all else is thrown on. */
+export function ignoring(awsCode: string): (error: unknown) => undefined {
+  return (error) => {
+    if (!isAwsError(error, awsCode)) throw error;
+    return undefined;
+  };
+}
+
+/** `action` is as IAM spells it, such as `glue:GetTable`. */
+export function awsError(action: string, subject: string, cause: unknown): GlueError {
+  const awsCode = nameOf(cause);
+  // After its first line, the message about a bad signature quotes the request's session token.
+  const [firstLine = ''] = messageOf(cause).split('\n');
+  const reason = `${awsCode === 'Error' ? '' : `${awsCode}: `}${firstLine.replace(/\.$/, '')}`;
+  return new GlueError(
+    'AWS_FAILED',
+    `${action} failed for ${subject} (${reason}).`,
+    remedyFor(action, reason),
+    { details: { awsCode, action }, ...(!awsCode.includes('Signature') && { cause }) },
+  );
+}
+
+function remedyFor(action: string, reason: string): string {
+  if (reason.startsWith('AccessDenied'))
+    return `Allow ${action} in IAM, and in Lake Formation if it is used.`;
+  if (/credential|signature|token|AccessKey|UnrecognizedClient/i.test(reason)) {
+    return 'Check the AWS credentials.';
+  }
+  if (/region/i.test(reason)) return 'Set AWS_REGION, or pass region (--region).';
+  if (/ECONN|ENOTFOUND|EAI_AGAIN|Timeout/.test(reason)) {
+    return 'Check the network, the region and AWS_ENDPOINT_URL.';
+  }
+  if (reason.startsWith('NoSuchBucket')) return "Check the table's location.";
+  return isThrottling(reason) ? 'Lower the concurrency and run it again.' : '';
+}

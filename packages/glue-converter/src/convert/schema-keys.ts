@@ -1,0 +1,44 @@
+import { checkShape, formatProblems, type Metadata } from '@lakekit/metadata';
+import { z } from 'zod';
+import { GlueError } from '../errors.ts';
+import { projectionShape } from './projection.ts';
+import type { Storage } from './storage.ts';
+
+const parameters = z.record(z.string(), z.string());
+
+const storageShape = z
+  .strictObject({
+    serde: z.string(),
+    serde_parameters: parameters,
+    input_format: z.string(),
+    output_format: z.string(),
+    compressed: z.boolean(),
+    table_parameters: parameters,
+  })
+  .partial();
+
+const keysShape = z
+  .object({ glue_storage: storageShape, glue_projection: projectionShape })
+  .partial();
+
+/** How a table's files are read, as `glue_storage` in a schema spells it. */
+export type SavedStorage = z.output<typeof storageShape>;
+
+/** The two keys that this package adds to the schema format. */
+export function readSchemaKeys(metadata: Metadata): z.output<typeof keysShape> {
+  const result = checkShape(keysShape, metadata.toDict());
+  if (!result.problems) return result.data;
+  const problem = `The schema is not valid:\n${formatProblems(result.problems)}`;
+  throw new GlueError('SCHEMA_INVALID', problem, 'Correct it and try again.', {
+    details: { problems: result.problems },
+  });
+}
+
+export function storageFromSaved(saved: SavedStorage): Storage {
+  return {
+    InputFormat: saved.input_format,
+    OutputFormat: saved.output_format,
+    Compressed: saved.compressed ?? false,
+    SerdeInfo: { SerializationLibrary: saved.serde, Parameters: saved.serde_parameters ?? {} },
+  };
+}

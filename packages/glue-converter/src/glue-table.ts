@@ -1,0 +1,149 @@
+import {
+  checkOptions,
+  isS3Url,
+  Metadata,
+  type MetadataLike,
+  type RunOptions,
+  s3ClientSettings,
+} from '@lakekit/metadata';
+import type { z } from 'zod';
+import { CatalogEntry, type Connection } from './catalog/catalog.ts';
+import type { S3Connection } from './catalog/folders.ts';
+import { defineTable } from './convert/definition.ts';
+import { createWarn, warningTarget } from './convert/options.ts';
+import { PROJECTION_ENABLED } from './convert/properties.ts';
+import type { Warn } from './errors.ts';
+import { tableInputOf } from './plan/merge.ts';
+import { assertPlainTable } from './plan/ownership.ts';
+import { placePartitions } from './plan/partitions.ts';
+import { tableToMetadata } from './pull/to-metadata.ts';
+import { type Deployment, deployTable } from './run/deploy.ts';
+import {
+  type DeployOptions,
+  deployOptionsShape,
+  type GlueTableOptions,
+  type PullOptions,
+  pullOptionsShape,
+  type SyncOptions,
+  syncOptionsShape,
+  tableOptionsShape,
+} from './run/options.ts';
+import { type SyncReport, syncPartitions } from './run/sync.ts';
+
+export interface DeployReport extends Omit<Deployment, 'table'> {
+  readonly database: string;
+  readonly table: string;
+  readonly dryRun: boolean;
+  /** Present when `partitions`, `runMsckRepair` or `prune` was given. */
+  readonly sync?: SyncReport;
+}
+
+/** Deploys schemas to the Glue Data Catalog, reads them back and registers partitions. */
+export class GlueTable {
+  readonly #settings: z.output<typeof tableOptionsShape>;
+  #glue: Connection['client'] | undefined;
+  #s3: S3Connection['client'] | undefined;
+
+  constructor(options?: GlueTableOptions) {
+    this.#settings = checkOptions(tableOptionsShape, options, 'GlueTable');
+    this.#glue = this.#settings.client;
+    this.#s3 = this.#settings.s3Client;
+  }
+
+  /** Leaves the table as the schema says. `schema` may be the path of a JSON or YAML file. */
+  async generateFromMeta(
+    schema: MetadataLike | string,
+    options?: DeployOptions,
+  ): Promise<DeployReport> {
+    const call = checkOptions(deployOptionsShape, options, 'generateFromMeta');
+    const warn = createWarn(this.#settings, call);
+    const metadata = await Metadata.load(schema, warningTarget(this.#settings, call));
+    const definition = defineTable(metadata, { ...this.#settings, ...call }, warn);
+    const { DatabaseName, TableInput } = definition.input;
+    // A partition that Glue cannot hold is refused before the table is touched.
+    placePartitions(call.partitions ?? [], TableInput, call.emptyAsNull);
+    const entry = await this.#open(DatabaseName, TableInput.Name, call);
+    const ifExists = call.ifExists ?? this.#settings.ifExists ?? 'update';
+    const deployment = await deployTable({ ...call, entry, definition, ifExists });
+    const { table, ...outcome } = deployment;
+    const { DatabaseName: database, TableName: name } = entry.names;
+    const report = { database, table: name, dryRun: call.dryRun, ...outcome };
+    const syncs = call.partitions !== undefined || call.runMsckRepair || call.prune;
+    if (!call.dryRun) warnOfDeployment(entry.label, deployment, syncs, warn);
+    if (!syncs || outcome.action === 'refused') return report;
+    const exists = !(call.dryRun && isNew(deployment));
+    const connectS3 = () => this.#connectS3(call);
+    return {
+      ...report,
+      sync: await syncPartitions({ ...call, entry, table, exists, connectS3, warn }),
+    };
+  }
+
+  /** The schema of a table in the catalog. Deploying it as it is changes nothing. */
+  async generateToMeta(options: PullOptions): Promise<Metadata> {
+    const call = checkOptions(pullOptionsShape, options, 'generateToMeta');
+    const entry = await this.#open(call.database, call.table, call);
+    const request = {
+      database: entry.names.DatabaseName,
+      properties: call.glueTableProperties ?? undefined,
+      withPrimaryKey: call.updatePrimaryKey || call.getPrimaryKey,
+    };
+    const table = tableInputOf(await entry.requireTable());
+    return tableToMetadata(table, request, createWarn(this.#settings, call));
+  }
+
+  /** Registers the given partitions, or those that are found under the table's location. */
+  async syncPartitions(options: SyncOptions): Promise<SyncReport> {
+    const call = checkOptions(syncOptionsShape, options, 'syncPartitions');
+    const entry = await this.#open(call.database, call.table, call);
+    const table = await entry.requireTable();
+    assertPlainTable(table, entry.label);
+    return syncPartitions({
+      ...call,
+      entry,
+      table: tableInputOf(table),
+      exists: true,
+      connectS3: () => this.#connectS3(call),
+      warn: createWarn(this.#settings, call),
+    });
+  }
+
+  async #open(
+    database: string,
+    table: string,
+    { signal, onProgress }: RunOptions,
+  ): Promise<CatalogEntry> {
+    const sdk = await import('@aws-sdk/client-glue');
+    const { region, catalogId, concurrency } = this.#settings;
+    const { requestHandler } = s3ClientSettings();
+    this.#glue ??= new sdk.GlueClient({ requestHandler, ...(region && { region }) });
+    const connection = { sdk, client: this.#glue, catalogId, concurrency, signal, onProgress };
+    return new CatalogEntry(connection, database, table);
+  }
+
+  async #connectS3({ signal, onProgress }: RunOptions): Promise<S3Connection> {
+    const sdk = await import('@aws-sdk/client-s3');
+    const { region } = this.#settings;
+    this.#s3 ??= new sdk.S3Client({ ...s3ClientSettings(), ...(region && { region }) });
+    return { sdk, client: this.#s3, signal, onProgress };
+  }
+}
+
+function isNew({ action }: Deployment): boolean {
+  return action === 'created' || action === 'recreated';
+}
+
+function warnOfDeployment(label: string, deployment: Deployment, syncs: boolean, warn: Warn): void {
+  const { table, action, changes } = deployment;
+  for (const { breaking, message } of action === 'updated' ? changes : []) {
+    if (breaking) warn('CHANGE_BREAKING', `${label}: ${message}.`);
+  }
+  if (!isNew(deployment)) return;
+  const location = table.StorageDescriptor?.Location ?? '';
+  if (!isS3Url(location)) {
+    warn('LOCATION_NOT_S3', `Athena cannot read ${label}, as "${location}" is not an s3:// URL.`);
+  }
+  if (syncs || !table.PartitionKeys?.length || table.Parameters?.[PROJECTION_ENABLED]) return;
+  const remedy = 'Register them with syncPartitions (glue-converter sync).';
+  warn('PARTITIONS_UNREGISTERED', `${label} shows no rows until it has partitions. ${remedy}`);
+}

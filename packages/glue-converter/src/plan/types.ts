@@ -1,0 +1,25 @@
+import { type DataType, isLakekitError, printType, widensTo } from '@lakekit/metadata';
+import { fold } from '../names.ts';
+import { parseHiveType } from '../pull/hive-type.ts';
+
+/** Whether two Glue types stand for one schema type, as `varchar(20)` and `string` do. */
+export function meansSameType(a: string | undefined, b: string | undefined): boolean {
+  if (a === b) return true;
+  const [first, second] = [readType(a), readType(b)];
+  return first !== undefined && second !== undefined && printType(first) === printType(second);
+}
+
+export function isWidening(from: string | undefined, to: string | undefined): boolean {
+  const [before, after] = [readType(from), readType(to)];
+  return before !== undefined && after !== undefined && widensTo(before, after);
+}
+
+/** Engines match the fields of a struct without case. A type that no schema has matches nothing. */
+function readType(text: string | undefined): DataType | undefined {
+  try {
+    return parseHiveType(fold(text), '');
+  } catch (error) {
+    if (isLakekitError(error, 'TYPE_UNSUPPORTED')) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,126 @@
+import type { Column as GlueColumn, TableInput } from '@aws-sdk/client-glue';
+import { type ColumnDict, type DataType, didYouMean, Metadata, printType } from '@lakekit/metadata';
+import {
+  filterKeys,
+  isProjectionProperty,
+  isReadingProperty,
+  isReserved,
+  type Parameters,
+  PRIMARY_KEY,
+} from '../convert/properties.ts';
+import { parsePythonList } from '../convert/python-list.ts';
+import type { SavedStorage } from '../convert/schema-keys.ts';
+import { formatOfName, formatOfSerde } from '../convert/storage.ts';
+import { GlueError, type Warn } from '../errors.ts';
+import { byFoldedName, fold } from '../names.ts';
+import { parseHiveType } from './hive-type.ts';
+
+export interface PullRequest {
+  readonly database: string;
+  readonly properties: '*' | readonly string[] | undefined;
+  readonly withPrimaryKey: boolean;
+}
+
+export function tableToMetadata(table: TableInput, request: PullRequest, warn: Warn): Metadata {
+  const keys = table.PartitionKeys ?? [];
+  const keysByName = byFoldedName(keys);
+  // Some writers repeat the partition keys among the columns.
+  const others = (table.StorageDescriptor?.Columns ?? []).filter(
+    (column) => !keysByName.has(fold(column.Name)),
+  );
+  const columns = [...others, ...keys];
+  const properties = chooseProperties(table.Parameters ?? {}, request.properties, warn);
+  return Metadata.fromDict({
+    name: table.Name,
+    description: table.Description,
+    file_format: formatOfTable(table),
+    columns: columns.map((column) => columnToDict(column, warn)),
+    primary_key: request.withPrimaryKey ? readPrimaryKey(table, columns) : [],
+    partitions: keys.map((key) => key.Name ?? ''),
+    database_name: request.database,
+    table_location: table.StorageDescriptor?.Location,
+    glue_table_properties: properties,
+    glue_storage: saveStorage(table, properties ?? {}),
+  });
+}
+
+/** The SerDe decides how engines read the files. `classification` is only a label. */
+export function formatOfTable({ StorageDescriptor: storage, Parameters }: TableInput): string {
+  const library = storage?.SerdeInfo?.SerializationLibrary;
+  const label = fold(Parameters?.classification ?? storage?.Parameters?.classification);
+  if (library?.endsWith('.AvroSerDe')) return 'avro';
+  return formatOfSerde(library) ?? formatOfName(label) ?? label;
+}
+
+function columnToDict({ Name = '', Type = '', Comment }: GlueColumn, warn: Warn): ColumnDict {
+  const dataType = parseHiveType(Type, Name);
+  // The format allows one space, after a decimal's comma, and a table that has it keeps it.
+  const keepsSpace = dataType.kind === 'decimal' && /^decimal\(\d+, \d+\)$/.test(Type);
+  const type = keepsSpace ? printType(dataType).replace(',', ', ') : printType(dataType);
+  if (isAmbiguous(dataType)) {
+    warn('TYPE_AMBIGUOUS', `Column "${Name}" is read as ${type}, one of several types that fit.`);
+  }
+  return { name: Name, type, description: Comment || undefined };
+}
+
+/** Whether schema types with other values also become this Glue type, as uint32 becomes bigint. */
+function isAmbiguous(type: DataType): boolean {
+  if (type.kind === 'int') return type.bits > 8;
+  if (type.kind === 'float') return type.bits < 64;
+  return !['bool', 'string', 'decimal'].includes(type.kind);
+}
+
+function chooseProperties(
+  parameters: Parameters,
+  wanted: PullRequest['properties'],
+  warn: Warn,
+): Parameters | undefined {
+  if (wanted === undefined) return undefined;
+  if (wanted === '*') return parameters;
+  for (const key of wanted.filter((name) => !Object.hasOwn(parameters, name))) {
+    const hint = didYouMean(key, Object.keys(parameters));
+    warn('PROPERTY_MISSING', `The table has no property "${key}".${hint}`);
+  }
+  return filterKeys(parameters, (key) => wanted.includes(key));
+}
+
+function readPrimaryKey(table: TableInput, columns: readonly GlueColumn[]): string[] {
+  const text = table.Parameters?.[PRIMARY_KEY];
+  if (text === undefined) return [];
+  const refusal = (reason: string) =>
+    new GlueError(
+      'PRIMARY_KEY_INVALID',
+      `The primary_key property of the table "${table.Name}" is ${JSON.stringify(text)}, ${reason}.`,
+      "It must be a list of the table's columns, such as ['id'].",
+    );
+  const names = parsePythonList(text);
+  if (!names) throw refusal('which is not a list');
+  const known = byFoldedName(columns);
+  return names.map((name) => {
+    const column = known.get(fold(name))?.Name;
+    if (column === undefined) throw refusal(`but there is no column "${name}"`);
+    return column;
+  });
+}
+
+/** All that a copy of the table needs to give the same rows, but for what `properties` will set. */
+function saveStorage(table: TableInput, properties: Parameters): SavedStorage {
+  const storage = table.StorageDescriptor;
+  const isSetElsewhere = (key: string) =>
+    Object.hasOwn(properties, key) && !isReserved(key, properties);
+  const needed = filterKeys(
+    table.Parameters,
+    (key) => (isReadingProperty(key) || isProjectionProperty(key)) && !isSetElsewhere(key),
+  );
+  const library = storage?.SerdeInfo?.SerializationLibrary;
+  // A JSON table's `paths` repeats the column names, and is written afresh from them.
+  const isDerived = (key: string) => key === 'paths' && formatOfTable(table) === 'json';
+  return {
+    ...(library && { serde: library }),
+    serde_parameters: filterKeys(storage?.SerdeInfo?.Parameters, (key) => !isDerived(key)),
+    ...(storage?.InputFormat && { input_format: storage.InputFormat }),
+    ...(storage?.OutputFormat && { output_format: storage.OutputFormat }),
+    compressed: storage?.Compressed ?? false,
+    ...(Object.keys(needed).length > 0 && { table_parameters: needed }),
+  };
+}
