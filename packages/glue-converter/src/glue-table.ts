@@ -13,6 +13,7 @@ import { defineTable } from './convert/definition.ts';
 import { createWarn, warningTarget } from './convert/options.ts';
 import { PROJECTION_ENABLED } from './convert/properties.ts';
 import type { Warn } from './errors.ts';
+import { formatChanges } from './plan/changes.ts';
 import { tableInputOf } from './plan/merge.ts';
 import { assertPlainTable } from './plan/ownership.ts';
 import { placePartitions } from './plan/partitions.ts';
@@ -135,8 +136,9 @@ function isNew({ action }: Deployment): boolean {
 
 function warnOfDeployment(label: string, deployment: Deployment, syncs: boolean, warn: Warn): void {
   const { table, action, changes } = deployment;
-  for (const { breaking, message } of action === 'updated' ? changes : []) {
-    if (breaking) warn('CHANGE_BREAKING', `${label}: ${message}.`);
+  const breaking = changes.filter((change) => change.breaking);
+  if (action === 'updated' && breaking.length > 0) {
+    warn('CHANGE_BREAKING', `Queries on ${label} may be affected:\n${formatChanges(breaking)}`);
   }
   if (!isNew(deployment)) return;
   const location = table.StorageDescriptor?.Location ?? '';

@@ -22,47 +22,54 @@ export type GlueInterceptor = (
   pass: (input?: GlueMessage) => Promise<GlueMessage>,
 ) => Promise<GlueMessage>;
 
-export interface GlueStandIn extends Server {
-  readonly endpoint: string;
+export interface GlueStandIn extends AwsServer {
   /** Every Glue call so far, oldest first. A test may empty it. */
   readonly calls: GlueCall[];
   /** Set it to play throttling, refusals or another writer. */
   intercept: GlueInterceptor | undefined;
 }
 
+export interface MemoryGlue extends Server {
+  readonly endpoint: string;
+  /** The catalog itself, for setting it up and looking at it without HTTP. */
+  readonly catalog: GlueBackend;
+}
+
 const CONTENT_TYPE = 'application/x-amz-json-1.1';
 
 /** moto behind a proxy that makes its Glue as strict as the real one. Other services pass through. */
-export async function startStrictGlue(
-  options: StrictOptions = {},
-): Promise<GlueStandIn & AwsServer> {
+export async function startStrictGlue(options: StrictOptions = {}): Promise<GlueStandIn> {
   const moto = await startMoto();
-  const proxy = await listen(motoCatalog(moto.endpoint), options, moto.endpoint);
-  const { endpoint, stop } = proxy;
-  return Object.assign(proxy, {
-    env: awsEnv(endpoint),
-    clientConfig: { ...moto.clientConfig, endpoint },
-    createBucket: moto.createBucket,
-    stop: () => stop().then(moto.stop),
-  });
-}
-
-/** The same strict Glue over a catalog in memory. It has no other service. */
-export function startMemoryGlue(options: StrictOptions = {}): Promise<GlueStandIn> {
-  return listen(memoryCatalog(), { emptyPages: false, ...options }, undefined);
-}
-
-async function listen(
-  backend: GlueBackend,
-  options: StrictOptions,
-  otherServices: string | undefined,
-): Promise<GlueStandIn> {
-  const strict = new StrictGlue(backend, options);
-  const answer = (call: GlueCall) => {
+  const strict = new StrictGlue(motoCatalog(moto.endpoint), options);
+  const { endpoint, stop } = await listen((call) => {
     const pass = (input = call.input) => strict.answer(call.operation, input);
     standIn.calls.push(call);
     return standIn.intercept ? standIn.intercept(call, pass) : pass();
+  }, moto.endpoint);
+  const standIn: GlueStandIn = {
+    endpoint,
+    env: awsEnv(endpoint),
+    clientConfig: { ...moto.clientConfig, endpoint },
+    createBucket: moto.createBucket,
+    calls: [],
+    intercept: undefined,
+    stop: () => stop().then(moto.stop),
   };
+  return standIn;
+}
+
+/** The same strict Glue over a catalog in memory. It has no other service, and logs no calls. */
+export async function startMemoryGlue(): Promise<MemoryGlue> {
+  const catalog = memoryCatalog();
+  const strict = new StrictGlue(catalog, { emptyPages: false });
+  const server = await listen(({ operation, input }) => strict.answer(operation, input), undefined);
+  return { ...server, catalog };
+}
+
+async function listen(
+  answer: (call: GlueCall) => Promise<GlueMessage>,
+  otherServices: string | undefined,
+): Promise<Server & { endpoint: string }> {
   const server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
     const operation = /^AWSGlue\.(\w+)$/.exec(String(incoming.headers['x-amz-target']))?.[1];
     if (!operation) return passThrough(otherServices, incoming, response);
@@ -72,16 +79,13 @@ async function listen(
     void reply(response, result);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const standIn: GlueStandIn = {
+  return {
     endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    calls: [],
-    intercept: undefined,
     stop: async () => {
       server.closeAllConnections();
       await new Promise((resolve) => server.close(resolve));
     },
   };
-  return standIn;
 }
 
 async function reply(response: ServerResponse, result: Promise<GlueMessage>): Promise<void> {

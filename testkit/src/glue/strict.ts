@@ -73,6 +73,7 @@ export class StrictGlue {
     const { pageSize = 1000, emptyPages = true } = this.#options;
     const left = input.NextToken ? this.#listings.get(input.NextToken) : await this.#list(input);
     if (!left) throw new GlueFault('InvalidInputException', 'The token is not valid.');
+    this.#listings.delete(input.NextToken ?? '');
     const isEmpty = emptyPages && input.Segment && !input.NextToken;
     const size = isEmpty ? 0 : Math.min(input.MaxResults ?? pageSize, pageSize);
     const page = left.slice(0, size);
