@@ -1,0 +1,185 @@
+import {
+  action,
+  type CommandContext,
+  commaList,
+  createProgram,
+  formatCount,
+  Option,
+  runProgram,
+  wholeNumber,
+  withExamples,
+} from '@lakekit/metadata/cli';
+import type { ReadOptions, WriteOptions } from '../options.ts';
+import { describeChange, describeDataset, describeDelete, describeRecovery } from './describe.ts';
+import * as flags from './flags.ts';
+
+/** A table holds all its rows in memory to align them, and is for looking at. */
+const TABLE_ROWS = 1000;
+
+/** The library's options, but that `--metadata` names a file. */
+type Flags<Options> = Omit<Options, 'metadata'> & { readonly metadata?: string };
+
+interface ReadFlags extends Flags<ReadOptions> {
+  readonly format?: 'jsonl' | 'csv' | 'table';
+  readonly raw?: boolean;
+}
+
+const library = () => import('../index.ts');
+
+async function optionsFrom<Given extends { readonly metadata?: string }>(
+  { run }: CommandContext,
+  { metadata, ...rest }: Given,
+) {
+  if (metadata === undefined) return { ...rest, ...run };
+  const { Metadata } = await import('@lakekit/metadata');
+  return {
+    ...rest,
+    ...run,
+    metadata: await Metadata.fromFile(metadata, { onWarning: run.onWarning }),
+  };
+}
+
+async function write(
+  context: CommandContext,
+  file: string,
+  url: string,
+  given: Flags<WriteOptions>,
+) {
+  const { scanDataset, writeDataset } = await library();
+  const options = await optionsFrom(context, given);
+  const { signal, onWarning } = context.run;
+  const source = await scanDataset(file, { signal, onWarning, workers: given.workers });
+  const report = await writeDataset(url, source, options);
+  await context.report(report, () =>
+    describeChange(report, `${formatCount(report.rows, 'row')}, `),
+  );
+}
+
+async function merge(
+  context: CommandContext,
+  source: string,
+  target: string,
+  given: Flags<WriteOptions>,
+) {
+  const { mergeDatasets } = await library();
+  const report = await mergeDatasets(source, target, await optionsFrom(context, given));
+  await context.report(report, () =>
+    describeChange(report, `${formatCount(report.copiedFiles)} copied of `),
+  );
+}
+
+async function read(
+  context: CommandContext,
+  url: string,
+  { format: chosen, raw, ...given }: ReadFlags,
+) {
+  const [{ scanDataset }, print] = await Promise.all([library(), import('./print-rows.ts')]);
+  const format = chosen ?? (process.stdout.isTTY && !context.json ? 'table' : 'jsonl');
+  const limit = given.limit ?? (format === 'table' ? TABLE_ROWS + 1 : undefined);
+  const source = await scanDataset(url, { ...(await optionsFrom(context, given)), limit });
+  if (format === 'table') await print.printTable(context, source, given.limit ?? TABLE_ROWS);
+  else if (format === 'csv') await print.printCsv(context, source, raw === true);
+  else await print.printJsonLines(context, source);
+}
+
+/** The action of a command that calls one job on one dataset. */
+function job<Report>(
+  choose: (
+    jobs: Awaited<ReturnType<typeof library>>,
+  ) => (url: string, options: object) => Promise<Report>,
+  describe: (report: Report) => string,
+) {
+  return action(async (context, url: string, given: Flags<object>) => {
+    const report = await choose(await library())(url, await optionsFrom(context, given));
+    await context.report(report, () => describe(report));
+  });
+}
+
+const program = createProgram('s3-dataset', new URL('../../package.json', import.meta.url));
+const URL_HELP = 's3://bucket/folder/ or a local folder';
+
+function command(name: string, description: string, examples: readonly string[]) {
+  const lines = examples.map((example) => `s3-dataset ${name} ${example}`);
+  return withExamples(program.command(name).description(description), lines);
+}
+
+flags
+  .writeFlags(
+    command('write', 'write a Parquet file into a dataset', [
+      'sales.parquet s3://lake/sales/ --partition-by day',
+      'fixes.parquet s3://lake/sales/ --mode upsert --key id',
+    ]),
+  )
+  .argument('<file>', 'a Parquet file, or a folder of them')
+  .argument('<url>', URL_HELP)
+  .action(action(write));
+
+const reading = command('read', 'print the rows of a dataset or of one file', [
+  's3://lake/sales/ --where "day = 2024-01-31" --columns id,amount',
+  './sales --format csv > sales.csv',
+])
+  .argument('<url>', `${URL_HELP}, or one file`)
+  .addOption(
+    new Option('--format <format>', 'default: table on a terminal, else jsonl').choices([
+      'jsonl',
+      'csv',
+      'table',
+    ]),
+  )
+  .option('--columns <a,b>', 'only these columns, in this order', commaList)
+  .option('--limit <n>', 'the most rows', wholeNumber)
+  .option('--raw', 'in CSV, put no apostrophe before text that a spreadsheet would run')
+  .action(action(read));
+flags.storeFlags(flags.workersFlag(flags.schemaFlags(flags.whereFlag(reading))));
+
+flags
+  .writeFlags(
+    command('merge', 'add one dataset to another, by copying its files where possible', [
+      's3://lake/staging/ s3://lake/sales/ --mode overwrite_partitions',
+      './sales s3://lake/sales/ --dry-run',
+    ]),
+  )
+  .argument('<source>', `${URL_HELP}, or one file`)
+  .argument('<target>', URL_HELP)
+  .action(action(merge));
+
+const inspecting = command('inspect', 'show the schema, partitions, files, rows and size', [
+  's3://lake/sales/',
+])
+  .argument('<url>', `${URL_HELP}, or one file`)
+  .action(job(({ inspectDataset }) => inspectDataset, describeDataset));
+flags.storeFlags(flags.schemaFlags(flags.whereFlag(inspecting)));
+
+const compacting = command('compact', 'join the small files of each partition', [
+  's3://lake/sales/ --where "day < 2024-02-01"',
+])
+  .argument('<url>', URL_HELP)
+  .action(
+    job(
+      ({ compactDataset }) => compactDataset,
+      (report) => describeChange(report, ''),
+    ),
+  );
+flags.commitFlags(flags.fileFlags(flags.whereFlag(compacting)));
+
+flags
+  .recoverFlags(
+    command('recover', 'finish or take back the writes of jobs that died', ['s3://lake/sales/']),
+  )
+  .argument('<url>', URL_HELP)
+  .action(job(({ recoverDataset }) => recoverDataset, describeRecovery));
+
+const deleting = command('delete', 'delete the Parquet files of a dataset, or of some partitions', [
+  's3://lake/sales/ --where "day < 2020-01-01" --dry-run',
+])
+  .argument('<url>', URL_HELP)
+  .action(job(({ deleteDataset }) => deleteDataset, describeDelete));
+flags.commitFlags(flags.schemaFlags(flags.whereFlag(deleting)));
+
+withExamples(program, [
+  's3-dataset write sales.parquet s3://lake/sales/ --partition-by day',
+  's3-dataset read s3://lake/sales/ --where "day = 2024-01-31"',
+  's3-dataset merge s3://lake/staging/ s3://lake/sales/ --mode upsert --key id',
+]);
+
+void runProgram(program);

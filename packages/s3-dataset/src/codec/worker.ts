@@ -1,0 +1,7 @@
+import { Tinypool } from 'tinypool';
+import { runTask, type Task } from './tasks.ts';
+
+export default async function work(task: Task): Promise<unknown> {
+  const result = await runTask(task);
+  return result instanceof Uint8Array ? Tinypool.move(result) : result;
+}

@@ -1,0 +1,35 @@
+import { LakekitError } from '@lakekit/metadata';
+
+export type DatasetErrorCode =
+  | 'OPTION_INVALID'
+  | 'URL_INVALID'
+  | 'DATASET_NOT_FOUND'
+  | 'DATASET_CHANGED'
+  | 'DATASET_BUSY'
+  | 'DATASETS_OVERLAP'
+  | 'NOT_A_DATASET'
+  | 'LAYOUT_MIXED'
+  | 'FORMAT_UNSUPPORTED'
+  | 'SCHEMA_MISMATCH'
+  | 'PARTITION_INVALID'
+  | 'KEY_INVALID'
+  | 'INPUT_EMPTY'
+  | 'WRITE_ABORTED'
+  | 'COMMIT_UNKNOWN'
+  | 'CLEANUP_FAILED'
+  | 'BUCKET_NOT_FOUND'
+  | 'ACCESS_DENIED'
+  | 'STORE_FAILED';
+
+export class DatasetError extends LakekitError<DatasetErrorCode> {
+  override readonly name = 'DatasetError';
+}
+
+export function datasetChanged(url: string, what: string): DatasetError {
+  return new DatasetError(
+    'DATASET_CHANGED',
+    `${url} ${what}.`,
+    'Another job is writing there. Try again.',
+    { details: { url } },
+  );
+}

@@ -1,0 +1,69 @@
+import { checkOptions } from '@lakekit/metadata';
+import {
+  type Row,
+  rowsFromBatch,
+  type TableSource,
+  tableFromSource,
+} from '@lakekit/metadata/arrow';
+import type { RecordBatch, Table } from 'apache-arrow';
+import { Codec } from '../codec/codec.ts';
+import { sumOf } from '../concurrency.ts';
+import { concurrencyOf, type ReadOptions, readShape } from '../options.ts';
+import { arrowBytesOf, scanFiles } from '../read/scan.ts';
+import { select } from '../read/select.ts';
+import type { DatasetUrl } from '../store/open.ts';
+
+/** A read with a limit is likely to stop early, so it fetches little ahead. */
+const LIMITED_AHEAD = 4;
+
+/** Streams a dataset, or one Parquet file, as it stands now. */
+export async function scanDataset(url: DatasetUrl, given?: ReadOptions): Promise<TableSource> {
+  const options: ReadOptions = checkOptions(readShape, given, 'scanDataset');
+  const { columns, limit } = options;
+  const isNarrow = columns !== undefined || limit !== undefined;
+  const { dataset, metadata, files, predicates } = await select(
+    url,
+    options,
+    !isNarrow && !options.where,
+  );
+  const output = columns && metadata.columns.length > 0 ? metadata.select(columns) : metadata;
+  const wantsAll = !isNarrow && predicates.length === 0;
+  const codec = new Codec(options);
+  const share = output.columns.length / metadata.columns.length;
+  if (limit === undefined) codec.expect(sumOf(files, arrowBytesOf) * share);
+  const ahead = Math.min(concurrencyOf(options), limit === undefined ? Infinity : LIMITED_AHEAD);
+  const all = scanFiles({ dataset, codec, output, predicates, wantsAll, ahead }, files);
+  return { metadata: output, batches: upToLimit(all, options) };
+}
+
+async function* upToLimit(
+  batches: AsyncIterable<RecordBatch>,
+  { limit = Infinity, onProgress }: ReadOptions,
+): AsyncIterable<RecordBatch> {
+  if (limit === 0) return;
+  let done = 0;
+  for await (const batch of batches) {
+    const rows = Math.min(batch.numRows, limit - done);
+    done += rows;
+    onProgress?.({ phase: 'reading', done, unit: 'rows' });
+    yield rows === batch.numRows ? batch : batch.slice(0, rows);
+    if (done === limit) return;
+  }
+}
+
+/** Reads a dataset, or one Parquet file, into an Arrow table. */
+export async function readDataset(url: DatasetUrl, options?: ReadOptions): Promise<Table> {
+  checkOptions(readShape, options, 'readDataset');
+  return tableFromSource(await scanDataset(url, options));
+}
+
+/** Reads a dataset, or one Parquet file, into plain objects with exact values. */
+export async function readRows(url: DatasetUrl, options?: ReadOptions): Promise<Row[]> {
+  checkOptions(readShape, options, 'readRows');
+  const { metadata, batches } = await scanDataset(url, options);
+  const rows: Row[] = [];
+  for await (const batch of batches) {
+    for (const row of rowsFromBatch(metadata, batch, rows.length)) rows.push(row);
+  }
+  return rows;
+}

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { type Metadata, printType, stringifyJson } from '@lakekit/metadata';
+import type { Compression } from '@lakekit/metadata/parquet';
+
+/** Encoded by the write, copied by it, or encoded with zero rows. */
+export type Origin = 'e' | 'c' | 'z';
+
+/** What the name of one of our files says. */
+export interface FileName {
+  readonly id: string;
+  readonly origin: Origin;
+  /** Files with the same fingerprint have the same schema, so one footer speaks for all. */
+  readonly fingerprint: string;
+}
+
+const NAME = /(?:^|\/)part-([0-9a-z]{25})-\d+-([ecz])([0-9a-f]{16})(?:\.[a-z]+)?\.parquet$/;
+const SUFFIXES = { snappy: '.snappy', zstd: '.zstd', gzip: '.gz', none: '' } as const;
+
+export function fileName(name: FileName, index: number, compression: Compression): string {
+  const number = String(index).padStart(6, '0');
+  return `part-${name.id}-${number}-${name.origin}${name.fingerprint}${SUFFIXES[compression]}.parquet`;
+}
+
+export function parseFileName(key: string): FileName | undefined {
+  const [, id, origin, fingerprint] = NAME.exec(key) ?? [];
+  return id && fingerprint ? { id, origin: origin as Origin, fingerprint } : undefined;
+}
+
+export function hasParquetExtension(key: string): boolean {
+  return /\.(parquet|parq|pqt?)$/i.test(key);
+}
+
+function hashOf(value: unknown): string {
+  return createHash('sha256').update(stringifyJson(value)).digest('hex').slice(0, 16);
+}
+
+/** Of a file's own columns and of the schema in its footer, if it has one. */
+export function fingerprintOf(columns: Metadata, stored: Metadata | undefined): string {
+  return hashOf([columns.toDict().columns, stored?.toDict()]);
+}
+
+/** Of what files must agree on: the columns' names, types and nullability, and the partitions. */
+export function shapeHashOf({ columns, partitions }: Metadata): string {
+  const parts = columns.map(({ name, dataType, nullable }) =>
+    JSON.stringify([name, printType(dataType), nullable]),
+  );
+  return hashOf([parts.sort(), partitions]);
+}

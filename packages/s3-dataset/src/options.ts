@@ -1,0 +1,171 @@
+import type { MetadataLike, PartitionValues, RunOptions } from '@lakekit/metadata';
+import { callbackShape, metadataShape, runOptionsShape } from '@lakekit/metadata';
+import { COMPRESSIONS, type Compression } from '@lakekit/metadata/parquet';
+import { z } from 'zod';
+import type { Where } from './filter/where.ts';
+import { WRITE_MODES, type WriteMode } from './modes.ts';
+
+export interface StoreOptions extends RunOptions {
+  /** An `S3Client`. By default one is made from the AWS environment. */
+  readonly client?: { send(...args: never[]): unknown } | undefined;
+  /** How many files are transferred at once: 64 by default. */
+  readonly concurrency?: number | undefined;
+  /** How long S3 may stay silent before a request is tried again: 30 by default. */
+  readonly timeoutSeconds?: number | undefined;
+}
+
+export interface WorkerOptions {
+  /** Threads for Parquet. By default a large job gets some, and a small one none. */
+  readonly workers?: number | undefined;
+}
+
+/** Passed on to S3 with every object. A local folder ignores them. */
+export interface StorageOptions {
+  /** `AES256`, `aws:kms` or `aws:kms:dsse`. */
+  readonly sse?: string | undefined;
+  readonly sseKmsKeyId?: string | undefined;
+  /** Such as `STANDARD_IA`. */
+  readonly storageClass?: string | undefined;
+  readonly tags?: Readonly<Record<string, string>> | undefined;
+  /** Such as `bucket-owner-full-control`. */
+  readonly acl?: string | undefined;
+}
+
+export interface RecoverOptions extends StoreOptions, StorageOptions {
+  /** Reports what would be done, and changes nothing. */
+  readonly dryRun?: boolean | undefined;
+  /** How long another write may be silent before it counts as dead: 30 by default. */
+  readonly leaseSeconds?: number | undefined;
+}
+
+export interface CommitOptions extends RecoverOptions {
+  /** How long to wait for a write that excludes this one: 900 by default. */
+  readonly waitSeconds?: number | undefined;
+  /** Allows removing Parquet files from folders that are not partitions. */
+  readonly recursive?: boolean | undefined;
+}
+
+export interface FileOptions extends WorkerOptions {
+  /** `snappy` by default. */
+  readonly compression?: Compression | undefined;
+  /** A file ends before it passes about this size: 128 MiB by default. */
+  readonly targetFileBytes?: number | undefined;
+  readonly maxRowsPerFile?: number | undefined;
+}
+
+export interface SchemaOptions {
+  /** The whole schema. Values are cast to it where that is exact. */
+  readonly metadata?: MetadataLike | undefined;
+  /** The types of single columns, such as `{ day: 'date32' }`. */
+  readonly types?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface FilterOptions {
+  /** Such as `{ day: '2024-01-31', amount: { gte: 10 } }` or `"day = 2024-01-31"`. */
+  readonly where?: Where | undefined;
+  /** Keeps a partition if it returns true. It gets the values as text. */
+  readonly partitionFilter?: ((values: PartitionValues) => boolean) | undefined;
+}
+
+export interface WriteOptions extends CommitOptions, FileOptions, SchemaOptions {
+  /** `append` by default. */
+  readonly mode?: WriteMode | undefined;
+  /** By default those of the input's schema, or else of the dataset. */
+  readonly partitionBy?: readonly string[] | undefined;
+  /** The columns that identify a row. By default those of the input's schema, or of the dataset. */
+  readonly key?: readonly string[] | undefined;
+  /** Allows columns that the dataset does not have yet. */
+  readonly evolve?: boolean | undefined;
+  /** Allows an overwrite with no rows to empty the dataset. */
+  readonly allowEmpty?: boolean | undefined;
+}
+
+export interface InspectOptions extends StoreOptions, SchemaOptions, FilterOptions {}
+
+export interface ReadOptions extends InspectOptions, WorkerOptions {
+  /** In the order wanted. All by default. */
+  readonly columns?: readonly string[] | undefined;
+  readonly limit?: number | undefined;
+}
+
+export interface DeleteOptions extends CommitOptions, SchemaOptions, FilterOptions {}
+
+export interface CompactOptions extends CommitOptions, FileOptions, FilterOptions {}
+
+const DEFAULT_CONCURRENCY = 64;
+const DEFAULT_LEASE_SECONDS = 30;
+const MIB = 1024 * 1024;
+
+export function concurrencyOf(options: StoreOptions): number {
+  return options.concurrency ?? DEFAULT_CONCURRENCY;
+}
+
+export function leaseMsOf(options: RecoverOptions): number {
+  return (options.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000;
+}
+
+export function targetBytesOf(options: FileOptions): number {
+  return options.targetFileBytes ?? 128 * MIB;
+}
+
+const names = z.array(z.string().min(1)).optional();
+const flag = z.boolean().optional();
+const text = z.string().min(1).optional();
+const isClient = (value: unknown) => typeof (value as { send?: unknown })?.send === 'function';
+
+const store = {
+  ...runOptionsShape,
+  client: z.custom<StoreOptions['client']>(isClient, 'must be an S3Client.').optional(),
+  concurrency: z.int().min(1).max(1024).optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional(),
+};
+const workers = z.int().min(0).max(64).optional();
+const recover = {
+  ...store,
+  sse: text,
+  sseKmsKeyId: text,
+  storageClass: text,
+  tags: z.record(z.string(), z.string()).optional(),
+  acl: text,
+  dryRun: flag,
+  leaseSeconds: z.number().min(0).optional(),
+};
+const commit = { ...recover, waitSeconds: z.number().min(0).optional(), recursive: flag };
+const files = {
+  workers,
+  compression: z.enum(COMPRESSIONS).optional(),
+  targetFileBytes: z
+    .int()
+    .min(1024)
+    .max(65_536 * MIB)
+    .optional(),
+  maxRowsPerFile: z.int().positive().optional(),
+};
+const schema = {
+  metadata: metadataShape.optional(),
+  types: z.record(z.string(), z.string()).optional(),
+};
+const filter = {
+  where: z.custom<Where>().optional(),
+  partitionFilter: callbackShape<(values: PartitionValues) => boolean>().optional(),
+};
+
+export const recoverShape = z.strictObject(recover);
+export const inspectShape = z.strictObject({ ...store, ...schema, ...filter });
+export const deleteShape = z.strictObject({ ...commit, ...schema, ...filter });
+export const compactShape = z.strictObject({ ...commit, ...files, ...filter });
+export const readShape = inspectShape.extend({
+  workers,
+  columns: z.array(z.string()).min(1).optional(),
+  limit: z.int().min(0).optional(),
+});
+export const writeShape = z.strictObject({
+  ...commit,
+  ...files,
+  ...schema,
+  mode: z.enum(WRITE_MODES).optional(),
+  partitionBy: names,
+  key: names,
+  evolve: flag,
+  allowEmpty: flag,
+});

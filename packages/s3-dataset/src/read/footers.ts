@@ -1,0 +1,71 @@
+import {
+  fileFromBytes,
+  type ParquetFile,
+  type ParquetFooter,
+  readFooter,
+} from '@lakekit/metadata/parquet';
+import type { Store, StoredObject } from '../store/store.ts';
+
+export interface OpenedFile {
+  readonly file: ParquetFile;
+  readonly footer: ParquetFooter;
+}
+
+const KIB = 1024;
+/** A second request costs more than these bytes. */
+const ALWAYS_WHOLE_BYTES = 96 * KIB;
+const WHOLE_BYTES = 4096 * KIB;
+const CACHE_BYTES = 128 * 1024 * KIB;
+/** About what a parsed footer takes for each column of each row group. */
+const CHUNK_BYTES = KIB;
+
+/** Opens the files of one store. What was fetched to learn the schema is kept for the rows. */
+export class Footers {
+  readonly #store: Store;
+  readonly #cache = new Map<string, Promise<OpenedFile>>();
+  #room = CACHE_BYTES;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** @param wantsAll Whether all of the file will be read, so that one request can fetch it. */
+  async peek(object: StoredObject, wantsAll: boolean): Promise<ParquetFooter> {
+    const id = cacheKey(object);
+    const known = this.#cache.get(id);
+    if (known) return (await known).footer;
+    const bytes = heldBytes(object, wantsAll);
+    const fits = bytes <= this.#room;
+    if (fits) this.#room -= bytes;
+    const opening = this.#fetch(object, wantsAll && fits);
+    const { footer } = await opening;
+    this.#room -= footer.rowGroups.length * footer.metadata.columns.length * CHUNK_BYTES;
+    if (fits && this.#room >= 0) this.#cache.set(id, opening);
+    return footer;
+  }
+
+  /** For reading its rows. It leaves the cache. */
+  open(object: StoredObject, wantsAll: boolean): Promise<OpenedFile> {
+    const known = this.#cache.get(cacheKey(object));
+    this.#cache.delete(cacheKey(object));
+    return known ?? this.#fetch(object, wantsAll);
+  }
+
+  async #fetch(object: StoredObject, wantsAll: boolean): Promise<OpenedFile> {
+    const name = this.#store.url + object.key;
+    const size = object.bytes;
+    const read = (start: number, end: number) => this.#store.read(object, start, end);
+    const isWhole = heldBytes(object, wantsAll) > 0;
+    const file = isWhole ? fileFromBytes(name, await read(0, size)) : { name, size, read };
+    return { file, footer: await readFooter(file) };
+  }
+}
+
+/** The bytes that an opened file holds in memory. */
+export function heldBytes({ bytes }: StoredObject, wantsAll: boolean): number {
+  return bytes <= (wantsAll ? WHOLE_BYTES : ALWAYS_WHOLE_BYTES) ? bytes : 0;
+}
+
+function cacheKey({ key, tag }: StoredObject): string {
+  return `${tag}:${key}`;
+}

@@ -1,0 +1,164 @@
+import {
+  type Column,
+  commonType,
+  type DataType,
+  Metadata,
+  mapConcurrently,
+  printType,
+  sameType,
+} from '@lakekit/metadata';
+import type { ParquetFooter } from '@lakekit/metadata/parquet';
+import { groupBy } from '../concurrency.ts';
+import { DatasetError } from '../errors.ts';
+import { byAge, type DataFile, partitionColumnsOf } from '../layout/data-file.ts';
+import { fingerprintOf } from '../layout/file-names.ts';
+import { concurrencyOf, type SchemaOptions } from '../options.ts';
+import type { Dataset } from './dataset.ts';
+
+export interface DatasetSchema {
+  readonly metadata: Metadata;
+  /** The partition columns that are strings only because no footer gives them a type. */
+  readonly untyped: ReadonlySet<string>;
+}
+
+/** Files that have one schema. */
+export interface FileGroup {
+  /** Oldest first. */
+  readonly files: readonly DataFile[];
+  /** The columns inside the files, and the schema in their footers. */
+  readonly columns: Metadata;
+  readonly stored: Metadata | undefined;
+  readonly fingerprint: string;
+  readonly isEmpty: boolean;
+}
+
+/** Reads one footer for each fingerprint of ours, and every footer of other programs. */
+export async function groupFiles(
+  { footers, options }: Dataset,
+  files: readonly DataFile[],
+  wantsAll = false,
+): Promise<FileGroup[]> {
+  const kindOf = ({ name, key }: DataFile) => (name ? name.origin + name.fingerprint : key);
+  const kinds = [...groupBy(files.toSorted(byAge), kindOf).values()];
+  const fingerprints = new Map<Metadata, string>();
+  const describe = (members: DataFile[], footer: ParquetFooter): FileGroup => {
+    const { metadata: columns, storedMetadata: stored } = footer;
+    const fingerprint = fingerprints.get(columns) ?? fingerprintOf(columns, stored);
+    fingerprints.set(columns, fingerprint);
+    return { files: members, columns, stored, fingerprint, isEmpty: footer.rows === 0 };
+  };
+  const groups = await mapConcurrently(kinds, concurrencyOf(options), async (members) =>
+    describe(members, await footers.peek(members[0] as DataFile, wantsAll)),
+  );
+  const alike = groupBy(groups, ({ files: [first], fingerprint, isEmpty }) =>
+    [first?.name?.origin, fingerprint, isEmpty].join(),
+  );
+  return [...alike.values()].map((same) => ({
+    ...(same[0] as FileGroup),
+    files: same.flatMap((group) => group.files),
+  }));
+}
+
+/** The schema that holds the rows of all these files, unless the options give another. */
+export async function readSchema(
+  dataset: Dataset,
+  files: readonly DataFile[],
+  options: SchemaOptions,
+  wantsAll = false,
+): Promise<DatasetSchema> {
+  const partitions = partitionColumnsOf(files, dataset.store.url);
+  const groups = options.metadata ? [] : await groupFiles(dataset, files, wantsAll);
+  return settleSchema(groups, partitions, options, dataset.store.url);
+}
+
+export function settleSchema(
+  groups: readonly FileGroup[],
+  partitions: readonly string[],
+  { metadata: given, types = {} }: SchemaOptions,
+  url: string,
+): DatasetSchema {
+  const isGiven = (name: string) => Object.hasOwn(types, name);
+  const found = given
+    ? withPartitions(Metadata.from(given), partitions)
+    : uniteSchemas(groups, partitions, url, isGiven);
+  if (found.metadata.columns.length === 0 || Object.keys(types).length === 0) return found;
+  for (const name of Object.keys(types)) found.metadata.requireColumn(name);
+  return {
+    metadata: found.metadata.mapColumns(({ name }) => (isGiven(name) ? { type: types[name] } : {})),
+    untyped: new Set([...found.untyped].filter((name) => !isGiven(name))),
+  };
+}
+
+/** The folders say what the partitions are, whatever a schema says. */
+function withPartitions(metadata: Metadata, partitions: readonly string[]): DatasetSchema {
+  const untyped = partitions.filter((name) => !metadata.getColumn(name));
+  const added = untyped.map((name) => ({ name, type: 'string' }));
+  const columns = [...metadata.toDict().columns, ...added];
+  return { metadata: metadata.with({ columns, partitions }), untyped: new Set(untyped) };
+}
+
+interface Sighting {
+  readonly column: Column;
+  readonly key: string;
+}
+
+function uniteSchemas(
+  groups: readonly FileGroup[],
+  partitions: readonly string[],
+  url: string,
+  isGiven: (name: string) => boolean,
+): DatasetSchema {
+  const ranked = leaderFirst(groups);
+  const sightings = ranked.flatMap((group) =>
+    columnsIn(group, partitions).map((column) => ({ column, key: group.files[0]?.key ?? '' })),
+  );
+  const columns = [...groupBy(sightings, ({ column }) => column.name)].map(([name, all]) => {
+    const { column } = all[0] as Sighting;
+    const type = isGiven(name) ? column.dataType : uniteTypes(all, url);
+    const isMissing = all.length < ranked.length && !partitions.includes(name);
+    const isNullable = isMissing || all.some((sighting) => sighting.column.nullable);
+    return {
+      ...column,
+      ...(sameType(type, column.dataType)
+        ? {}
+        : { type: printType(type), type_category: undefined }),
+      nullable: isNullable ? undefined : false,
+    };
+  });
+  const table = ranked.find(({ stored }) => stored)?.stored?.toDict();
+  const isColumn = (name: string) =>
+    partitions.includes(name) || columns.some((c) => c.name === name);
+  const key = table?.primary_key.every(isColumn) ? table.primary_key : [];
+  const united = Metadata.from({ ...table, columns, partitions: [], primary_key: [] });
+  const { metadata, untyped } = withPartitions(united, partitions);
+  return { metadata: metadata.with({ primary_key: key }), untyped };
+}
+
+/** The newest schema that we encoded gives the order, the key and the descriptions. */
+function leaderFirst(groups: readonly FileGroup[]): FileGroup[] {
+  const newestOf = (group: FileGroup) => group.files.at(-1) as DataFile;
+  const own = groups.filter((group) => (newestOf(group).name?.origin ?? 'c') !== 'c');
+  const leader = own.sort((a, b) => byAge(newestOf(a), newestOf(b))).at(-1);
+  return leader ? [leader, ...groups.filter((group) => group !== leader)] : [...groups];
+}
+
+/** polars also puts a partition column inside its files. The folder's value is the one that counts. */
+export function columnsIn({ columns, stored }: FileGroup, partitions: readonly string[]): Column[] {
+  return (stored ?? columns).columns.filter(({ name }) =>
+    partitions.includes(name) ? stored?.partitions.includes(name) : columns.getColumn(name),
+  );
+}
+
+function uniteTypes(sightings: readonly Sighting[], url: string): DataType {
+  const first = sightings[0] as Sighting;
+  return sightings.reduce((type, { column, key }) => {
+    const common = commonType(type, column.dataType);
+    if (common) return common;
+    throw new DatasetError(
+      'SCHEMA_MISMATCH',
+      `Column "${column.name}" of ${url} is ${first.column.type} in ${first.key}, but ${column.type} in ${key}.`,
+      'Choose one type for it with the option types, or overwrite the dataset.',
+      { details: { column: column.name, url } },
+    );
+  }, first.column.dataType);
+}

@@ -1,0 +1,127 @@
+import { isDataKey, isOpenWriteMarker, mapConcurrently } from '@lakekit/metadata';
+import { backOff } from '../backoff.ts';
+import { VERSION_KEY, writeIdOfFile, writeIdOfMarker } from '../commit/markers.ts';
+import { haveSameCommits, type Survey, surveyWrites, visibilityIn } from '../commit/survey.ts';
+import { datasetChanged } from '../errors.ts';
+import { compareText, type DataFile, toDataFile } from '../layout/data-file.ts';
+import { hasParquetExtension } from '../layout/file-names.ts';
+import { concurrencyOf } from '../options.ts';
+import { listAll, type Store, type StoredObject } from '../store/store.ts';
+import type { Dataset } from './dataset.ts';
+
+const READ_ATTEMPTS = 8;
+/** The magic number, and the byte that opens the first page or the footer. */
+const PARQUET_STARTS = ['PAR1\u0015', 'PARE'];
+const SMALLEST_PARQUET_BYTES = 12;
+
+/** The committed files of a dataset. It is one state of the dataset only if `isCurrent` says so. */
+export interface View {
+  readonly files: readonly DataFile[];
+  /** Files that engines would take for data, but that are not Parquet. */
+  readonly others: readonly StoredObject[];
+  /** Whether there is anything at all, if only a marker. */
+  readonly exists: boolean;
+  readonly version: string | undefined;
+  readonly before: Survey;
+  readonly after: Survey;
+}
+
+/** Lists some of a dataset. It gets what the markers said just before. */
+export type Lister = (before: Survey, version: string | undefined) => Promise<Listing>;
+
+export interface Listing {
+  readonly objects: readonly StoredObject[];
+  /** The file that told which folders to list. If it does not count, neither does the listing. */
+  readonly probe?: StoredObject;
+}
+
+export async function observe(dataset: Dataset, list?: Lister): Promise<View> {
+  const { store, scope } = dataset;
+  const version = await store.getVersion(VERSION_KEY);
+  const before = await surveyWrites(store);
+  const listing = await list?.(before, version);
+  const objects = listing?.objects ?? (await listAll(store, scope));
+  const after = await surveyWrites(store);
+  const isVisible = visibilityIn(after);
+  if (listing?.probe && !isVisible(listing.probe)) throw datasetChanged(store.url, 'changed');
+  const candidates = objects
+    .filter(({ key, bytes }) => isDataKey(key, bytes))
+    .filter(isVisible)
+    .sort((a, b) => compareText(a.key, b.key));
+  refuseWritesInside(store, objects);
+  const others = await findOthers(dataset, candidates);
+  const files = candidates.filter((object) => !others.has(object)).map(toDataFile);
+  const exists = objects.length > 0 || version !== undefined;
+  return { files, others: [...others], exists, version, before, after };
+}
+
+/** @param later A survey made since, which must agree too. */
+export async function isCurrent(store: Store, view: View, later = view.after): Promise<boolean> {
+  if (!haveSameCommits(view.before, view.after) || !haveSameCommits(view.after, later))
+    return false;
+  return (await store.getVersion(VERSION_KEY)) === view.version;
+}
+
+export interface ViewOptions {
+  readonly list?: Lister | undefined;
+  /** Takes a view that is out of date, as long as `use` succeeds with it. */
+  readonly isLoose?: boolean;
+  readonly attempts?: number;
+}
+
+/** Calls `use` with a view of one state of the dataset, and again if a write came in between. */
+export async function withView<Result>(
+  dataset: Dataset,
+  use: (view: View) => Promise<Result>,
+  { list, isLoose = false, attempts = READ_ATTEMPTS }: ViewOptions = {},
+): Promise<Result> {
+  const { store, options } = dataset;
+  for (let attempt = 0; attempt < attempts; attempt++) {
+    if (attempt > 0) await backOff(attempt, options.signal);
+    const view = await observe(dataset, list).catch(unlessChanged);
+    if (!view) continue;
+    const checking = isLoose ? undefined : isCurrent(store, view);
+    const [used] = await Promise.allSettled([use(view), checking]);
+    if (used.status === 'fulfilled' && isLoose) return used.value;
+    // A view of two states at once can look like a broken dataset.
+    if (!(await (checking ?? isCurrent(store, view)))) continue;
+    if (used.status === 'fulfilled') return used.value;
+    unlessChanged(used.reason);
+  }
+  throw datasetChanged(store.url, 'kept changing while it was being listed');
+}
+
+function unlessChanged(error: unknown): undefined {
+  if ((error as { code?: unknown })?.code !== 'DATASET_CHANGED') throw error;
+  return undefined;
+}
+
+export async function isParquet(store: Store, object: StoredObject): Promise<boolean> {
+  if (hasParquetExtension(object.key)) return true;
+  if (object.bytes < SMALLEST_PARQUET_BYTES) return false;
+  const start = Buffer.from(await store.read(object, 0, 5)).toString('latin1');
+  return PARQUET_STARTS.some((magic) => start.startsWith(magic));
+}
+
+/** Hive and Athena write Parquet with no extension, so the content decides for other names. */
+async function findOthers(
+  { store, options }: Dataset,
+  objects: readonly StoredObject[],
+): Promise<Set<StoredObject>> {
+  const doubtful = objects.filter(({ key }) => !hasParquetExtension(key));
+  const answers = await mapConcurrently(doubtful, concurrencyOf(options), (object) =>
+    isParquet(store, object),
+  );
+  return new Set(doubtful.filter((_, index) => !answers[index]));
+}
+
+/** A folder of datasets can be read as one, but only the markers in its own root are followed. */
+function refuseWritesInside(store: Store, objects: readonly StoredObject[]): void {
+  const markers = objects.filter(({ key }) => key.includes('/') && isOpenWriteMarker(key));
+  for (const { key } of markers) {
+    const id = writeIdOfMarker(key);
+    const hasFiles = objects.some((object) => writeIdOfFile(object.key) === id);
+    const drops = objects.some((object) => object.key.includes(`.${id}.drop.`));
+    if (hasFiles || drops) throw datasetChanged(store.url + key, 'marks an unfinished write');
+  }
+}

@@ -1,0 +1,74 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+import { isS3Url, parseS3Url } from '@lakekit/metadata';
+import { DatasetError } from '../errors.ts';
+import type { StorageOptions, StoreOptions } from '../options.ts';
+import { explainingFailures } from './failures.ts';
+import { LocalStore } from './local.ts';
+import { S3Store } from './s3.ts';
+import { connectToS3 } from './s3-connection.ts';
+import type { Store } from './store.ts';
+
+/** `s3://bucket/folder/`, a local path, or a `file:` URL. */
+export type DatasetUrl = string | URL;
+
+/** One spelling for each place. It ends in a slash, so that `dataset1` is no prefix of `dataset10`. */
+export function folderUrl(given: DatasetUrl): string {
+  const text = given instanceof URL && given.protocol !== 'file:' ? decodeURI(given.href) : given;
+  if (text instanceof URL || /^file:/i.test(String(text))) return localUrl(fileURLToPath(text));
+  if (typeof text !== 'string' || text.trim() === '') throw invalidUrl(text, 'names no place');
+  if (isS3Url(text)) return s3Url(text);
+  if (/^\s*([a-z][\w+.-]+:\/|s3:)/i.test(text)) throw invalidUrl(text, 'is not a supported URL');
+  return localUrl(text);
+}
+
+function s3Url(text: string): string {
+  const { bucket, key } = parseS3Url(text);
+  const folders = key === '' ? [] : key.replace(/\/$/, '').split('/');
+  // `s3://bucket/${unset}/` must not pass for its parent.
+  if (folders.some((name) => /^\.{0,2}$/.test(name))) {
+    throw invalidUrl(text, 'has a folder with no name, or named "." or ".."');
+  }
+  return `s3://${[bucket, ...folders].join('/')}/`;
+}
+
+function localUrl(path: string): string {
+  return resolve(path).replaceAll(sep, '/').replace(/\/?$/, '/');
+}
+
+function invalidUrl(given: unknown, problem: string): DatasetError {
+  const remedy = 'Give s3://bucket/folder/ or the path of a local folder.';
+  return new DatasetError('URL_INVALID', `${inspect(given)} ${problem}.`, remedy);
+}
+
+/** The folder above, and this one's name in it. Undefined for the root of a bucket or a disk. */
+export function splitUrl(url: string): { parent: string; name: string } | undefined {
+  const at = url.lastIndexOf('/', url.length - 2) + 1;
+  const parent = url.slice(0, at);
+  return parent === 's3://' || parent === '' || url === '/'
+    ? undefined
+    : { parent, name: url.slice(at, -1) };
+}
+
+/** Whether one folder is the other or lies inside it, also by way of a link. */
+export function overlap(first: string, second: string): boolean {
+  const [a, b] = [withoutLinks(first), withoutLinks(second)];
+  return a.startsWith(b) || b.startsWith(a);
+}
+
+function withoutLinks(url: string): string {
+  const real = (path: string): string =>
+    existsSync(path) ? realpathSync.native(path) : join(real(dirname(path)), basename(path));
+  return isS3Url(url) ? url : localUrl(real(url));
+}
+
+export async function openStore(
+  url: string,
+  options: StoreOptions & StorageOptions,
+): Promise<Store> {
+  if (!isS3Url(url)) return explainingFailures(new LocalStore(url, options.signal), options.signal);
+  const { bucket, key } = parseS3Url(url);
+  return explainingFailures(new S3Store(await connectToS3(options), bucket, key), options.signal);
+}

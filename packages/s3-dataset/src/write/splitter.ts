@@ -1,0 +1,79 @@
+import { type Metadata, partitionFolder } from '@lakekit/metadata';
+import { batchFromColumns, columnsOf, takeData } from '@lakekit/metadata/arrow';
+import type { Data, RecordBatch } from 'apache-arrow';
+import type { FileFormat } from '../codec/tasks.ts';
+import { DatasetError } from '../errors.ts';
+import { partitionTextReader } from '../layout/partition-values.ts';
+import { KeyTable } from './key-table.ts';
+
+/** Far more than any engine plans a query over, and the sign of a column such as an id. */
+const MAX_PARTITIONS = 200_000;
+
+/** These columns of a batch that matches `metadata`. */
+export function columnsNamed(
+  batch: RecordBatch,
+  metadata: Metadata,
+  names: readonly string[],
+): Data[] {
+  return names.map((name) => columnsOf(batch)[metadata.columnNames.indexOf(name)] as Data);
+}
+
+/** Sorts rows into partitions, and takes the partition columns off. */
+export class Splitter {
+  readonly #format: FileFormat;
+  readonly #keys: KeyTable;
+  /** By the number that `#keys` gives a partition. */
+  readonly #folders: string[] = [];
+
+  constructor(format: FileFormat) {
+    const { stored } = format;
+    this.#format = format;
+    this.#keys = new KeyTable(stored.partitions.map((name) => stored.requireColumn(name).dataType));
+  }
+
+  /** Each partition that the batch has rows of, with those rows in their order. */
+  *split(batch: RecordBatch): Iterable<[folder: string, rows: RecordBatch]> {
+    const { stored, columns } = this.#format;
+    if (stored.partitions.length === 0) return yield ['', batch];
+    const keys = columnsNamed(batch, stored, stored.partitions);
+    const data = columnsNamed(batch, stored, columns.columnNames);
+    const numbers = this.#keys.add(keys);
+    this.#nameNewPartitions(keys, numbers);
+    for (const [number, rows] of groupRows(numbers, this.#keys.size)) {
+      const taken = rows.length === batch.numRows ? data : data.map((each) => takeData(each, rows));
+      yield [this.#folders[number] as string, batchFromColumns(columns, taken)];
+    }
+  }
+
+  #nameNewPartitions(keys: readonly Data[], numbers: Int32Array): void {
+    const { stored } = this.#format;
+    if (this.#keys.size > MAX_PARTITIONS) {
+      const problem = `Partitioning by ${stored.partitions.join(', ')} gives over ${MAX_PARTITIONS} folders.`;
+      throw new DatasetError('PARTITION_INVALID', problem, 'Choose columns with fewer values.');
+    }
+    const readers = stored.partitions.map((name, slot) => ({
+      name,
+      read: partitionTextReader(keys[slot] as Data, stored.requireColumn(name).dataType),
+    }));
+    for (let row = 0; this.#folders.length < this.#keys.size; row++) {
+      if (numbers[row] !== this.#folders.length) continue;
+      const values = Object.fromEntries(readers.map(({ name, read }) => [name, read(row)]));
+      this.#folders.push(partitionFolder(stored.partitions, values));
+    }
+  }
+}
+
+/** A counting sort of the rows by their numbers, which are below `count`. */
+function* groupRows(numbers: Int32Array, count: number): Iterable<[number, Uint32Array]> {
+  const starts = new Uint32Array(count + 1);
+  for (let row = 0; row < numbers.length; row++) (starts[(numbers[row] as number) + 1] as number)++;
+  for (let at = 0; at < count; at++) (starts[at + 1] as number) += starts[at] as number;
+  const next = starts.slice();
+  const rows = new Uint32Array(numbers.length);
+  for (let row = 0; row < rows.length; row++)
+    rows[(next[numbers[row] as number] as number)++] = row;
+  for (let number = 0; number < count; number++) {
+    if (starts[number] !== next[number])
+      yield [number, rows.subarray(starts[number], next[number])];
+  }
+}

@@ -1,0 +1,142 @@
+import { join } from 'node:path';
+import { Metadata } from '@lakekit/metadata';
+import { PreciseDate, rowsFromSource } from '@lakekit/metadata/arrow';
+import { installToolset, runPython } from '@lakekit/testkit';
+import { ifAvailable, useTempDir } from '@lakekit/testkit/vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { scanDataset, writeDataset } from '../src/index.ts';
+
+const packages = ['python=3.12', 'pyspark=4', 'openjdk=21'];
+const prefix = await ifAvailable('Spark', () => installToolset({ name: 'spark', packages }));
+const tempDir = useTempDir();
+
+const SESSION = `
+from pyspark.sql import SparkSession
+spark = (SparkSession.builder.master("local[1]")
+    .config("spark.ui.enabled", "false")
+    .config("spark.driver.host", "127.0.0.1")
+    .config("spark.driver.bindAddress", "127.0.0.1")
+    .config("spark.sql.session.timeZone", "UTC")
+    .config("spark.sql.shuffle.partitions", "1")
+    .getOrCreate())
+`;
+
+/** One start of Spark takes longer than all that it does here. */
+function runSpark(script, args) {
+  const env = {
+    JAVA_HOME: join(prefix, 'lib', 'jvm'),
+    SPARK_HOME: undefined,
+    SPARK_LOCAL_IP: '127.0.0.1',
+    SPARK_LOCAL_HOSTNAME: 'localhost',
+    PYSPARK_PYTHON: join(prefix, 'bin', 'python'),
+    // Java spells file names in the locale's encoding.
+    LC_ALL: 'C.UTF-8',
+  };
+  const options = { python: env.PYSPARK_PYTHON, env, cwd: tempDir() };
+  return runPython(`${SESSION}${script}\nspark.stop()`, args, options);
+}
+
+// biome-ignore format: a table
+const AWKWARD = [
+  null, 'plain', 'a/b', 'a=b', 'a b', 'a+b', '50%', 'a%2Fb', '007', 'NULL', '[x]', '*', '{a,b}', '..',
+  '_x', 'é日😀', 'it\'s "so"', 'a\\b', 'a:b#c?', 'line\nbreak', ' edge ',
+];
+
+const metadata = Metadata.from({
+  columns: Object.entries({
+    id: 'int64',
+    price: 'decimal128(20,2)',
+    seen: 'timestamp(us, UTC)',
+    tags: 'list<string>',
+    counts: 'map_<string,int32>',
+    point: 'struct<x:float64,on:date32>',
+    label: 'string',
+    day: 'date32',
+    hour: 'timestamp(s, UTC)',
+  }).map(([name, type]) => ({ name, type })),
+  partitions: ['label', 'day', 'hour'],
+});
+
+const rows = AWKWARD.map((label, n) => ({
+  id: 2n ** 62n + BigInt(n),
+  price: '-123456789012345678.91',
+  seen: new PreciseDate(Date.parse('9999-12-31T03:04:05.678Z'), 901_000),
+  tags: [label, null],
+  counts: new Map([['n', n]]),
+  point: { x: 0.5, on: new Date('1969-12-31') },
+  label,
+  day: n % 2 ? new Date('2024-02-29') : null,
+  hour: new Date('2024-01-02T03:04:05Z'),
+}));
+
+/** The same rows in Spark's own terms, so that neither side is judged by the other's reader. */
+const SCRIPT = `
+given = spark.createDataFrame(list(enumerate(args["labels"])), "n int, label string").selectExpr(
+    "4611686018427387904 + n as id",
+    "cast('-123456789012345678.91' as decimal(20, 2)) as price",
+    "timestamp '9999-12-31 03:04:05.678901' as seen",
+    "array(label, null) as tags",
+    "map('n', n) as counts",
+    "named_struct('x', 0.5d, 'on', date '1969-12-31') as point",
+    "label",
+    "if(n % 2 = 1, date '2024-02-29', null) as day",
+    "timestamp '2024-01-02 03:04:05' as hour").coalesce(1)
+for path in args["write"]:
+    given.write.partitionBy("label", "day", "hour").parquet(path)
+
+show = lambda frame: {"types": frame.dtypes, "rows": frame.orderBy("id").toJSON().collect()}
+ours = spark.read.parquet(args["read"])
+result = {
+    "given": show(given),
+    "ours": show(ours),
+    "matches": [ours.where(ours.label.eqNullSafe(label)).count() for label in args["labels"]],
+    "exact": ours.where("seen = timestamp '9999-12-31 03:04:05.678901'").count(),
+}`;
+
+async function readRows(url, options?) {
+  const found = [];
+  for await (const row of rowsFromSource(await scanDataset(url, options))) found.push(row);
+  return found.sort((a, b) => Number(a.id - b.id));
+}
+
+describe.skipIf(!prefix)('Spark', () => {
+  const [ours, theirs, shared] = ['ours', 'theirs', 'shared'].map((name) => join(tempDir(), name));
+  let seen = {};
+
+  beforeAll(async () => {
+    const outdated = rows.map((row) => ({ ...row, price: '0' }));
+    await writeDataset(ours, outdated.slice(0, 5), { metadata });
+    await writeDataset(ours, rows, { metadata, mode: 'upsert', key: ['id'], compression: 'zstd' });
+    seen = await runSpark(SCRIPT, { labels: AWKWARD, read: ours, write: [theirs, shared] });
+  });
+
+  it('reads our dataset with the same values and types', () => {
+    expect(seen.ours.rows).toHaveLength(rows.length);
+    expect(seen.ours).toEqual(seen.given);
+  });
+
+  it('finds our rows by partition value and by statistics', () => {
+    expect(seen.matches).toEqual(AWKWARD.map(() => 1));
+    expect(seen.exact).toBe(rows.length);
+  });
+
+  it('writes a dataset that we read, given the schema', async () => {
+    expect(await readRows(theirs, { metadata })).toEqual(rows);
+  });
+
+  it('writes partitions that we read as text without one', async () => {
+    const expected = rows.map((row) => ({
+      ...row,
+      day: row.day && '2024-02-29',
+      hour: '2024-01-02 03:04:05',
+    }));
+    expect(await readRows(theirs)).toEqual(expected);
+  });
+
+  it('writes partitions that we find and replace by value', async () => {
+    const changed = rows.map((row, n) => (n % 2 ? { ...row, price: '1.00' } : row));
+    const newer = changed.filter((_, n) => n % 2);
+    await writeDataset(shared, newer, { metadata, mode: 'overwrite_partitions' });
+    expect(await readRows(shared)).toEqual(changed);
+  });
+});
