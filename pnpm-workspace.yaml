@@ -3,5 +3,6 @@ packages:
   - testkit
   - bench
   - examples
+  - packaging
 
 updateNotifier: false

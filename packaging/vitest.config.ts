@@ -1,0 +1,3 @@
+import { testConfig } from '@lakekit/testkit/vitest-config';
+
+export default { test: { ...testConfig().test, exclude: ['test/installed/**'] } };
