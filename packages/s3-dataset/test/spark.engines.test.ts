@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { Metadata } from '@lakekit/metadata';
-import { PreciseDate, rowsFromSource } from '@lakekit/metadata/arrow';
+import { PreciseDate } from '@lakekit/metadata/arrow';
 import { installToolset, runPython } from '@lakekit/testkit';
 import { ifAvailable, useTempDir } from '@lakekit/testkit/vitest';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { scanDataset, writeDataset } from '../src/index.ts';
+import { readRows, writeDataset } from '../src/index.ts';
 
 const packages = ['python=3.12', 'pyspark=4', 'openjdk=21'];
 const prefix = await ifAvailable('Spark', () => installToolset({ name: 'spark', packages }));
@@ -36,6 +36,7 @@ function runSpark(script, args) {
   return runPython(`${SESSION}${script}\nspark.stop()`, args, options);
 }
 
+// Not the empty string: Spark writes it as null, and fails on the folder `label=`.
 // biome-ignore format: a table
 const AWKWARD = [
   null, 'plain', 'a/b', 'a=b', 'a b', 'a+b', '50%', 'a%2Fb', '007', 'NULL', '[x]', '*', '{a,b}', '..',
@@ -93,10 +94,8 @@ result = {
     "exact": ours.where("seen = timestamp '9999-12-31 03:04:05.678901'").count(),
 }`;
 
-async function readRows(url, options?) {
-  const found = [];
-  for await (const row of rowsFromSource(await scanDataset(url, options))) found.push(row);
-  return found.sort((a, b) => Number(a.id - b.id));
+async function readInOrder(url, options?) {
+  return (await readRows(url, options)).sort((a, b) => Number(a.id - b.id));
 }
 
 describe.skipIf(!prefix)('Spark', () => {
@@ -121,7 +120,7 @@ describe.skipIf(!prefix)('Spark', () => {
   });
 
   it('writes a dataset that we read, given the schema', async () => {
-    expect(await readRows(theirs, { metadata })).toEqual(rows);
+    expect(await readInOrder(theirs, { metadata })).toEqual(rows);
   });
 
   it('writes partitions that we read as text without one', async () => {
@@ -130,13 +129,13 @@ describe.skipIf(!prefix)('Spark', () => {
       day: row.day && '2024-02-29',
       hour: '2024-01-02 03:04:05',
     }));
-    expect(await readRows(theirs)).toEqual(expected);
+    expect(await readInOrder(theirs)).toEqual(expected);
   });
 
   it('writes partitions that we find and replace by value', async () => {
     const changed = rows.map((row, n) => (n % 2 ? { ...row, price: '1.00' } : row));
     const newer = changed.filter((_, n) => n % 2);
     await writeDataset(shared, newer, { metadata, mode: 'overwrite_partitions' });
-    expect(await readRows(shared)).toEqual(changed);
+    expect(await readInOrder(shared)).toEqual(changed);
   });
 });
