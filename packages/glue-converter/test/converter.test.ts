@@ -83,6 +83,15 @@ describe('formats', () => {
     expect(parametersOf({})).not.toHaveProperty(['skip.header.line.count']);
   });
 
+  it("fills in what a schema's glue_storage leaves out", () => {
+    const glue_storage = { serde_parameters: { 'field.delim': '|' } };
+    const usual = convert({ file_format: 'csv' }, { csv: { sep: '|', escapeChar: '' } }).storage;
+    expect(usual).toMatchObject(convert({ file_format: 'csv', glue_storage }).storage);
+    expect(() => convert({ file_format: 'cvs', glue_storage })).toThrow(
+      failure('FORMAT_UNSUPPORTED', '"csv"'),
+    );
+  });
+
   it('refuses a glue_storage that is misspelt or of another format, and says when it overrides options', () => {
     const glue_storage = { serde: 'org.apache.hadoop.hive.serde2.OpenCSVSerde' };
     expect(() => convert({ glue_storage })).toThrow(failure('FORMAT_UNSUPPORTED', 'reads csv'));

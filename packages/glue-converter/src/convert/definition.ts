@@ -96,10 +96,9 @@ function chooseStorage(
 ): Pick<Definition, 'format' | 'formatOptions'> & { storage: Storage } {
   const format = formatOfName(fileFormat);
   const formatOptions = statedOptions(format && options[format]);
-  if (!saved) {
-    if (!format) throw unknownFormat(fileFormat);
-    return { storage: newStorage(format, formatOptions), format, formatOptions };
-  }
+  if (!format && saved?.serde === undefined) throw unknownFormat(fileFormat);
+  const storage = format ? newStorage(format, saved ? {} : formatOptions) : {};
+  if (!saved) return { storage, format: format ?? fileFormat, formatOptions };
   const savedFormat = formatOfSerde(saved.serde);
   if (savedFormat && savedFormat !== format) {
     throw new GlueError(
@@ -112,7 +111,7 @@ function chooseStorage(
     warn('OPTION_UNUSED', `The ${format} options are not used, as the schema has glue_storage.`);
   }
   return {
-    storage: storageFromSaved(saved),
+    storage: storageFromSaved(saved, storage),
     format: format ?? fileFormat,
     formatOptions: undefined,
   };

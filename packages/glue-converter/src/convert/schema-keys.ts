@@ -34,11 +34,15 @@ export function readSchemaKeys(metadata: Metadata): z.output<typeof keysShape> {
   });
 }
 
-export function storageFromSaved(saved: SavedStorage): Storage {
+/** What is left out is as in `usual`, the format's default. An empty string stands for none. */
+export function storageFromSaved(saved: SavedStorage, usual: Storage): Storage {
+  const { SerializationLibrary: usualSerde, Parameters: usualParameters } = usual.SerdeInfo ?? {};
+  const serde = saved.serde ?? usualSerde;
+  const parameters = saved.serde_parameters ?? (serde === usualSerde ? usualParameters : {});
   return {
-    InputFormat: saved.input_format,
-    OutputFormat: saved.output_format,
-    Compressed: saved.compressed ?? false,
-    SerdeInfo: { SerializationLibrary: saved.serde, Parameters: saved.serde_parameters ?? {} },
+    InputFormat: (saved.input_format ?? usual.InputFormat) || undefined,
+    OutputFormat: (saved.output_format ?? usual.OutputFormat) || undefined,
+    Compressed: saved.compressed ?? usual.Compressed ?? false,
+    SerdeInfo: { SerializationLibrary: serde || undefined, Parameters: parameters },
   };
 }

@@ -112,14 +112,13 @@ function saveStorage(table: TableInput, properties: Parameters): SavedStorage {
     table.Parameters,
     (key) => (isReadingProperty(key) || isProjectionProperty(key)) && !isSetElsewhere(key),
   );
-  const library = storage?.SerdeInfo?.SerializationLibrary;
   // A JSON table's `paths` repeats the column names, and is written afresh from them.
   const isDerived = (key: string) => key === 'paths' && formatOfTable(table) === 'json';
   return {
-    ...(library && { serde: library }),
+    serde: storage?.SerdeInfo?.SerializationLibrary ?? '',
     serde_parameters: filterKeys(storage?.SerdeInfo?.Parameters, (key) => !isDerived(key)),
-    ...(storage?.InputFormat && { input_format: storage.InputFormat }),
-    ...(storage?.OutputFormat && { output_format: storage.OutputFormat }),
+    input_format: storage?.InputFormat ?? '',
+    output_format: storage?.OutputFormat ?? '',
     compressed: storage?.Compressed ?? false,
     ...(Object.keys(needed).length > 0 && { table_parameters: needed }),
   };
