@@ -56,8 +56,12 @@ export class Sandbox {
   }
 
   /** With no lockfile, so that it gets the newest of each range, as users do. */
-  async install(id: string, packages: readonly Package[]): Promise<void> {
-    const tarballs = withMetadata(packages).map((each) => this.tarballOf(each));
-    await outputOf('npm', ['install', ...tarballs], { cwd: await this.createProject(id) });
+  async install(id: string, packages: readonly Package[], flags: string[] = []): Promise<void> {
+    const cwd = await this.createProject(id);
+    for (const isMetadata of [true, false]) {
+      const step = withMetadata(packages).filter((each) => (each.id === 'metadata') === isMetadata);
+      const tarballs = step.map((each) => this.tarballOf(each));
+      if (step.length > 0) await outputOf('npm', ['install', ...flags, ...tarballs], { cwd });
+    }
   }
 }

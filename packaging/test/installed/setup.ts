@@ -14,7 +14,9 @@ export default async function setup({ provide }) {
     await sandbox.pack(packages);
     // First, so that the others find every download in npm's cache.
     await sandbox.install('all', packages);
-    await Promise.all(packages.map((each) => sandbox.install(each.id, [each])));
+    await Promise.all(
+      packages.map((each) => sandbox.install(each.id, [each], ['--prefer-offline'])),
+    );
   } catch (error) {
     await remove();
     throw error;
