@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DUMMY_CREDENTIALS } from '../environment.ts';
 import { findProgram, programOnPath, UnavailableError } from '../programs.ts';
 import { freePort, makeTempDir, type Server, startServerProcess } from '../servers/process.ts';
 
 const TRINO = { name: 'trino', packages: ['trino-server=434'] };
+const MAX_WAITS = 120;
 
 export interface TrinoOptions {
   /** The endpoint of `startStrictGlue`. Trino fails on plain moto. */
@@ -22,7 +24,7 @@ export interface Trino extends Server {
 interface QueryPage {
   readonly nextUri?: string;
   readonly data?: unknown[][];
-  readonly error?: { readonly message: string };
+  readonly error?: { readonly message: string; readonly errorName: string };
 }
 
 /** One Trino node on loopback that reads the Glue catalog, as a stand-in for Athena. */
@@ -47,8 +49,7 @@ export async function startTrino(options: TrinoOptions): Promise<Trino> {
       ...['-cp', join(home, 'lib', '*'), 'io.trino.server.TrinoServer'],
     ],
     options: { cwd: folder, env: { HOME: folder, AWS_EC2_METADATA_DISABLED: 'true' } },
-    // The server answers some seconds before it has a node to run a catalog's queries on.
-    ready: () => query('SELECT count(*) FROM information_schema.schemata'),
+    ready: () => query('SELECT 1'),
     folder,
   });
   return { query, stop: server.stop };
@@ -99,7 +100,7 @@ function writeProperties(file: string, properties: Record<string, unknown>): Pro
   return writeFile(file, lines.join(''));
 }
 
-async function runQuery(endpoint: string, sql: string): Promise<unknown[][]> {
+async function runQuery(endpoint: string, sql: string, waits = 0): Promise<unknown[][]> {
   const headers = { 'X-Trino-User': 'test', 'X-Trino-Catalog': 'hive' };
   const pages: unknown[][][] = [];
   let response = await fetch(`${endpoint}/v1/statement`, { method: 'POST', headers, body: sql });
@@ -107,6 +108,11 @@ async function runQuery(endpoint: string, sql: string): Promise<unknown[][]> {
     if (!response.ok)
       throw new Error(`Trino answered ${response.status}: ${await response.text()}`);
     const { nextUri, data = [], error } = (await response.json()) as QueryPage;
+    // The server answers for some seconds before it has a node to read a catalog's files on.
+    if (error?.errorName === 'NO_NODES_AVAILABLE' && waits < MAX_WAITS) {
+      await sleep(500);
+      return runQuery(endpoint, sql, waits + 1);
+    }
     if (error) throw new Error(`Trino refused "${sql}": ${error.message}`);
     pages.push(data);
     if (!nextUri) return pages.flat();

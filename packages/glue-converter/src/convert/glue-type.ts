@@ -16,6 +16,12 @@ const INTEGERS: Readonly<Record<number, string>> = {
   64: 'bigint',
 };
 
+/** Seen with Trino 434. */
+const HAZARDS: Readonly<Record<string, string>> = {
+  uint32: ' In Parquet, engines may read values above 2147483647 as negative: store it as int64.',
+  float16: ' In Parquet, engines may fail on it: store it as float32.',
+};
+
 /** The Hive spelling of a type. It has no spaces, since Athena fails on those in the catalog. */
 export function glueType(type: DataType, context: TypeContext): string {
   switch (type.kind) {
@@ -90,7 +96,9 @@ function fieldName(name: string, context: TypeContext): string {
 }
 
 function nearest(type: DataType, name: string, { column, warn }: TypeContext): string {
-  warn('TYPE_LOSSY', `Column "${column}": Glue has no ${printType(type)}, so it becomes ${name}.`);
+  const written = printType(type);
+  const message = `Column "${column}": Glue has no ${written}, so it becomes ${name}.`;
+  warn('TYPE_LOSSY', message + (HAZARDS[written] ?? ''));
   return name;
 }
 

@@ -58,7 +58,9 @@ export function assertWithinLimits(input: GlueTableInput): void {
   throw new GlueError(
     'LIMIT_EXCEEDED',
     `Glue would refuse the table ${shown(Name)}:\n${formatProblems(problems)}`,
-    'Correct the schema and try again.',
+    Name === ''
+      ? 'Give the schema a name, or pass tableName (--table).'
+      : 'Correct the schema and try again.',
     { details: { problems } },
   );
 }
