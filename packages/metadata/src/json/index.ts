@@ -9,6 +9,7 @@ export {
   QUOTE,
 } from './cursor.ts';
 export { type InferenceOptions, JsonInference } from './inference.ts';
+export { emptyRange, type NumberRange, widenRange } from './number-range.ts';
 export type { JsonPath } from './paths.ts';
 export { decodeJson, inferJson } from './read-json.ts';
 export { RecordDecoder, type RecordDecoderOptions, type RecordSink } from './record-decoder.ts';

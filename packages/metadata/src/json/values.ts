@@ -26,8 +26,11 @@ export interface ValuePlace {
 export interface ValueOptions {
   /** Match keys to names without regard to case. An exact match comes first. */
   readonly ignoreCase?: boolean | undefined;
-  /** Whether to pass over a key that the schema lacks. By default such a key is an error. */
-  readonly ignoreKey?: ((key: string) => boolean) | undefined;
+  /**
+   * Whether to pass over a key that the schema lacks. By default such a key is an error. The
+   * cursor stands before its value, and must stay there.
+   */
+  readonly ignoreKey?: ((key: string, cursor: JsonCursor) => boolean) | undefined;
   /** Read a string of only white space, or none, as null in a column that is not text. */
   readonly blankAsNull?: boolean | undefined;
   /** Replaces or wraps the decoder of a column, field or item, for a format's own spellings. */
@@ -194,6 +197,7 @@ interface Slot extends Member {
 export class ObjectDecoder {
   readonly #slots: readonly Slot[];
   readonly #keys: KeyReader<Slot | undefined>;
+  readonly #ignoreKey: ValueOptions['ignoreKey'];
   #objects = 0;
 
   constructor(members: readonly Member[], { ignoreCase, ignoreKey }: ValueOptions) {
@@ -201,9 +205,9 @@ export class ObjectDecoder {
     const exact = new Map(this.#slots.map((slot) => [slot.name, slot]));
     const folded = new Map(this.#slots.map((slot) => [slot.name.toLowerCase(), slot]));
     this.#keys = new KeyReader((name) => {
-      const slot = exact.get(name) ?? (ignoreCase ? folded.get(name.toLowerCase()) : undefined);
-      return slot ?? (ignoreKey?.(name) ? undefined : this.#refusal(name));
+      return exact.get(name) ?? (ignoreCase ? folded.get(name.toLowerCase()) : undefined);
     });
+    this.#ignoreKey = ignoreKey;
   }
 
   /** The names of the members that some object had. */
@@ -220,7 +224,7 @@ export class ObjectDecoder {
       key = this.#keys.read(cursor, key);
       const slot = key.target;
       if (slot === undefined) {
-        cursor.skipValue();
+        this.#skipOrRefuse(key.name, cursor);
         continue;
       }
       try {
@@ -235,12 +239,13 @@ export class ObjectDecoder {
     return count;
   }
 
-  #refusal(name: string): Slot {
-    const decode = (cursor: JsonCursor) => {
+  #skipOrRefuse(name: string, cursor: JsonCursor): void {
+    if (!this.#ignoreKey?.(name, cursor)) {
       const names = this.#slots.map((slot) => slot.name);
       const remedy = `Add it there, or leave it out.${didYouMean(name, names)}`;
-      throw refuseValue(cursor, 'stands under a name that the schema lacks', remedy);
-    };
-    return { name, decode, seenIn: 0 };
+      const error = refuseValue(cursor, 'stands under a name that the schema lacks', remedy);
+      throw withinField(error, name);
+    }
+    cursor.skipValue();
   }
 }

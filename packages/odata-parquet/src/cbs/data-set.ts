@@ -1,0 +1,155 @@
+import { warn } from '@lakekit/metadata';
+import { derivedType } from '../decode/codes.ts';
+import { type Derivation, type OutputColumn, type Plan, plainPlan } from '../decode/plan.ts';
+import { ODataError } from '../errors.ts';
+import type { CbsTableOptions } from '../options.ts';
+import type { EntitySet } from '../read/entity-set.ts';
+import { countMismatch, type Tally } from '../read/tally.ts';
+import { isFixed, markSelected } from '../service/describe.ts';
+import { textOf } from './catalogue.ts';
+import {
+  type Dimension,
+  describedFields,
+  describeMeasure,
+  dimensionsOf,
+  markPadded,
+  measuresOf,
+  titlesOf,
+} from './columns.ts';
+import { filterOf, requireKnown } from './query.ts';
+import type { CbsTable } from './table.ts';
+
+const PERIOD_PARTS = {
+  start: 'The first day of the period',
+  end: 'The last day of the period',
+  frequency: 'The length of the period',
+} as const;
+
+const V4_DESCRIPTIONS: [string, string][] = [
+  ['Measure', 'The code of the measure, as in MeasureCodes'],
+  ['ValueAttribute', 'None, or why there is no value'],
+];
+
+/** The set that holds the table's figures, as the options narrow and extend it. */
+export async function describeDataSet(
+  table: CbsTable,
+  options: CbsTableOptions,
+  name: string = table.names.data,
+): Promise<EntitySet> {
+  const [model, dimensions, count] = await Promise.all([
+    table.model(),
+    dimensionsOf(table),
+    table.count(),
+  ]);
+  const fields = model?.fieldsAt([name]) ?? (await describedFields(table, name));
+  const { select } = options;
+  for (const column of select ?? [])
+    requireKnown(
+      'column',
+      column,
+      fields.map((field) => field.name),
+    );
+  const [$filter, derived, descriptions] = await Promise.all([
+    filterOf(table, dimensions, options),
+    derivedColumns(table, dimensions, options),
+    describeColumns(table, dimensions),
+  ]);
+  // The id is always fetched, as it shows whether pages were repeated.
+  const $select = select && [...new Set([table.names.id, ...select])].join(',');
+  const isKey = (field: string) =>
+    field === 'Measure' || dimensions.some((each) => each.name === field);
+  const isPadded = (field: string) => !!options.trimText || isKey(field);
+  const declared = markPadded(markSelected(fields, $select), isPadded);
+  const url = table.urlOf(name, { $select, $filter });
+  return {
+    name,
+    url,
+    declared,
+    total: count,
+    expectedRows: $filter === undefined ? count : undefined,
+    needsSurvey: !!options.twoPass || !isFixed(declared),
+    plan(layout) {
+      const plan = extendPlan(plainPlan(name, layout, declared), select, derived, descriptions);
+      const description = textOf(table.info, 'Title');
+      return { ...plan, table: { ...plan.table, description }, idField: table.names.id };
+    },
+    async verify(tally) {
+      await table.refuseIfRepublished();
+      if ($filter === undefined && options.checkCount !== false)
+        verifyCount(url, tally, count, options);
+    },
+  };
+}
+
+function verifyCount(
+  url: string,
+  tally: Tally,
+  count: number | undefined,
+  options: CbsTableOptions,
+) {
+  const expected = count ?? [...tally.counts][0];
+  if (expected !== undefined) {
+    if (tally.rows !== expected) throw countMismatch(url, tally.rows, expected);
+  } else if (tally.lastId !== undefined && tally.lastId !== tally.rows - 1) {
+    const problem = `The table's ids run to ${tally.lastId}, but only ${tally.rows} rows came.`;
+    throw new ODataError('ROWS_MISMATCH', problem, 'Try again later.');
+  } else {
+    const message = 'The service gives no count, so a missing last page would go unnoticed.';
+    warn(options, 'COUNT_UNKNOWN', message);
+  }
+}
+
+async function describeColumns(table: CbsTable, dimensions: readonly Dimension[]) {
+  const measures = table.version === 'v3' ? await measuresOf(table) : [];
+  return new Map([
+    ...(table.version === 'v4' ? V4_DESCRIPTIONS : []),
+    ...dimensions.map(({ name, title }) => [name, title] as const),
+    ...measures.map((measure) => [measure.name, describeMeasure(measure)] as const),
+  ]);
+}
+
+async function derivedColumns(
+  table: CbsTable,
+  dimensions: readonly Dimension[],
+  { labels, periods }: CbsTableOptions,
+): Promise<OutputColumn[]> {
+  const derive = (source: string, suffix: string, description: string, derivation: Derivation) => {
+    const column = { name: `${source}_${suffix}`, type: derivedType(derivation), description };
+    return { source, derivation, column };
+  };
+  const label = async (source: string) =>
+    derive(source, 'label', `The title of ${source}`, {
+      kind: 'lookup',
+      values: await titlesOf(table, source),
+    });
+  const columns = labels ? await Promise.all(dimensions.map(({ name }) => label(name))) : [];
+  if (labels && table.version === 'v4') {
+    const values = new Map((await measuresOf(table)).map(({ name, unit }) => [name, unit]));
+    const unit = derive('Measure', 'unit', 'The unit of Value', { kind: 'lookup', values });
+    columns.push(await label('Measure'), unit);
+  }
+  for (const { name } of dimensions.filter(({ kind }) => periods && kind === 'TimeDimension')) {
+    for (const kind of ['start', 'end', 'frequency'] as const) {
+      columns.push(derive(name, kind, PERIOD_PARTS[kind], { kind }));
+    }
+  }
+  return columns;
+}
+
+/** Keeps the selected columns, describes them, and puts each derived one after its codes. */
+function extendPlan(
+  plan: Plan,
+  select: readonly string[] | undefined,
+  derived: readonly OutputColumn[],
+  descriptions: ReadonlyMap<string, string>,
+): Plan {
+  const isKept = (name: string) => !select || select.includes(name);
+  const columns = plan.columns
+    .filter(({ source }) => isKept(source))
+    .flatMap(({ source, column }) => [
+      { source, column: { ...column, description: descriptions.get(source) } },
+      ...derived.filter((each) => each.source === source),
+    ]);
+  const key = plan.table.primary_key ?? [];
+  return { ...plan, columns, table: { ...plan.table, primary_key: key.every(isKept) ? key : [] } };
+}

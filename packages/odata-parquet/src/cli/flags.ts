@@ -1,0 +1,82 @@
+import {
+  type Command,
+  type CommandContext,
+  commaList,
+  InvalidArgumentError,
+  keyValue,
+  Option,
+  repeated,
+  wholeNumber,
+} from '@lakekit/metadata/cli';
+
+export type Flags = Record<string, unknown> & { config?: string; header?: string[] };
+
+function seconds(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text))
+    throw new InvalidArgumentError('It must be a number of seconds.');
+  return Number(text);
+}
+
+export function whereCodes(text: string, earlier: Record<string, string[]> = {}) {
+  const [name = '', codes = ''] = Object.entries(keyValue(text))[0] ?? [];
+  const before = Object.hasOwn(earlier, name) ? earlier[name] : [];
+  return { ...earlier, [name]: commaList(codes, before) };
+}
+
+export function withCbsFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--odata <version>', 'the version of the service').choices(['v3', 'v4']))
+    .option('--root <url>', "use this in the place of CBS's root: a table is at URL/ID")
+    .option('--third-party', 'use dataderden.cbs.nl');
+}
+
+export function withReadFlags(command: Command): Command {
+  return command
+    .option('--select <a,b>', 'the columns to fetch', commaList)
+    .option('--filter <expression>', 'an OData $filter')
+    .option('--compression <name>', 'snappy (the default), zstd, gzip or none')
+    .option('--two-pass', 'settle the schema after the last page')
+    .option('--no-check-count', 'accept rows that differ from the published count')
+    .option('--workers <count>', 'threads that decode large pages (default: 2)', wholeNumber);
+}
+
+export function withServiceFlags(command: Command): Command {
+  return command
+    .option('--config <file>', 'a YAML or JSON file of options; flags win over it')
+    .option('-H, --header <name:value>', 'a header for this origin only; may be repeated', repeated)
+    .option('--concurrency <count>', 'requests at one time (default: 4)', wholeNumber)
+    .option('--retries <count>', 'how often to repeat a failed request (default: 5)', wholeNumber)
+    .option('--retry-delay <seconds>', 'the pause before the first repeat (default: 0.5)', seconds)
+    .option(
+      '--timeout <seconds>',
+      'give a request up after this much silence (default: 60)',
+      seconds,
+    )
+    .option('--ipv4', 'connect over IPv4 only');
+}
+
+/** The library's options: the settings file, then the flags. The library checks them. */
+export async function optionsOf<Options>(context: CommandContext, flags: Flags): Promise<Options> {
+  const { config, header = [], checkCount, ...given } = flags;
+  const [{ checkOptions, readDocument }, { z }] = await Promise.all([
+    import('@lakekit/metadata'),
+    import('zod'),
+  ]);
+  const document = config === undefined ? {} : await readDocument(config);
+  const file = checkOptions(
+    z.looseObject({ headers: z.looseObject({}).optional() }),
+    document,
+    String(config),
+  );
+  // They are checked here and not by commander, whose message would show a secret.
+  const line = z.string().regex(/^[^:\s]+:/, 'must be written as "Name: value".');
+  const lines = checkOptions(z.object({ header: z.array(line) }), { header }, 'the command').header;
+  const pairs = lines.map((text) => [
+    text.split(':', 1)[0],
+    text.slice(text.indexOf(':') + 1).trim(),
+  ]);
+  const headers = { ...file.headers, ...Object.fromEntries(pairs) };
+  // Commander sets checkCount even where the flag is absent, which must not overrule the file.
+  const unchecked = checkCount === false ? { checkCount } : {};
+  return { ...file, ...given, ...unchecked, headers, ...context.run } as Options;
+}

@@ -1,0 +1,166 @@
+import type { LakekitError } from '@lakekit/metadata';
+import { isValueError, locateError } from '@lakekit/metadata/arrow';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  END,
+  JsonCursor,
+  JsonSyntaxError,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  type RecordSink,
+} from '@lakekit/metadata/json';
+import { ODataError } from '../errors.ts';
+import { serviceMessage } from '../fetch/refusal.ts';
+import { resolveNextLink, showUrl } from '../fetch/urls.ts';
+
+const NEXT_KEYS = /^(@odata\.nextLink|@nextLink|odata\.nextLink|__next)$/;
+const COUNT_KEYS = /^(@odata\.count|@count|odata\.count|__count)$/;
+const CONTEXT_KEYS = /^(@odata\.context|@context|odata\.metadata)$/;
+const ERROR_KEYS = /^(error|odata\.error)$/;
+
+export interface Body {
+  readonly url: string;
+  readonly body: Uint8Array;
+  /** The reply may be one entity, with no array around it. */
+  readonly mayBeSingle?: boolean | undefined;
+}
+
+export interface Envelope {
+  readonly rows: number;
+  readonly next: string | undefined;
+  readonly context: string | undefined;
+  /** The count of the whole set, if the page gives one. */
+  readonly count: number | undefined;
+  /** The layout of v2, which v3 offers too. */
+  readonly isVerbose: boolean;
+}
+
+export const SKIP_ROWS: RecordSink = { read: (cursor) => cursor.skipValue() };
+
+/** Hands each row of a page to the sink, whichever OData version wrote it. */
+export function readEnvelope(page: Body, sink: RecordSink): Envelope {
+  const cursor = openJson(page.body);
+  const reader = new EnvelopeReader(page, cursor, sink);
+  const first = cursor.peek();
+  if (first !== OPEN_OBJECT && first !== OPEN_ARRAY && first !== END) throw notRows(page, 'JSON');
+  try {
+    return reader.read();
+  } catch (error) {
+    const url = showUrl(page.url);
+    if (isValueError(error)) {
+      const { problem, details } = locateError(
+        error,
+        0,
+        `${url}, row ${reader.rows + 1}`,
+      ) as LakekitError;
+      const remedy = 'The service breaks its own schema here. Leave the column out with select.';
+      const { column } = details;
+      throw new ODataError('VALUE_INVALID', problem, remedy, { details: { url, column } });
+    }
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    const problem = `${url} sent a broken page, at byte ${cursor.at}: ${error.problem}`;
+    throw new ODataError('RESPONSE_BROKEN', problem, 'Try again later.', { details: { url } });
+  }
+}
+
+export function openJson(body: Uint8Array): JsonCursor {
+  const cursor = new JsonCursor(body);
+  if (cursor.bytes.toString('hex', 0, 3) === 'efbbbf') cursor.at = 3;
+  return cursor;
+}
+
+class EnvelopeReader {
+  rows = 0;
+  readonly #page: Body;
+  readonly #cursor: JsonCursor;
+  readonly #sink: RecordSink;
+  readonly #notes: { next?: string; count?: string; context?: string } = {};
+  #hasRows = false;
+  #isVerbose = false;
+
+  constructor(page: Body, cursor: JsonCursor, sink: RecordSink) {
+    this.#page = page;
+    this.#cursor = cursor;
+    this.#sink = sink;
+  }
+
+  read(): Envelope {
+    this.#readLevel('value');
+    if (this.#cursor.peek() !== END) throw this.#cursor.unexpected('the end');
+    const { next, count, context } = this.#notes;
+    return {
+      rows: this.rows,
+      context,
+      next: next ? resolveNextLink(next, context, this.#page.url) : undefined,
+      count: count !== undefined && /^\d+$/.test(count) ? Number(count) : undefined,
+      isVerbose: this.#isVerbose,
+    };
+  }
+
+  /** An array of rows, an object that holds one under `rowsKey`, or one entity. */
+  #readLevel(rowsKey: string): void {
+    const cursor = this.#cursor;
+    if (cursor.peek() === OPEN_ARRAY) {
+      this.#readRows();
+      return;
+    }
+    const whole = cursor.fork();
+    for (let more = cursor.enter(OPEN_OBJECT); more; more = cursor.next(CLOSE_OBJECT)) {
+      this.#readMember(cursor.readKey(), rowsKey);
+    }
+    if (this.#hasRows) return;
+    const isEntity = this.#isVerbose || this.#notes.context !== undefined;
+    if (!this.#page.mayBeSingle || !(isEntity || /\/Properties$/.test(this.#page.url))) {
+      throw notRows(this.#page, 'a page of rows');
+    }
+    this.#sink.read(whole);
+    this.rows++;
+    this.#hasRows = true;
+  }
+
+  #readMember(key: string, rowsKey: string): void {
+    const cursor = this.#cursor;
+    const next = cursor.peek();
+    const isInEntity = /(\$entity|@Element)$/.test(this.#notes.context ?? '');
+    const isAtTop = cursor.depth === 1 && !isInEntity;
+    if (key === rowsKey && next === OPEN_ARRAY && !isInEntity) this.#readRows();
+    else if (key === 'd' && isAtTop && (next === OPEN_ARRAY || next === OPEN_OBJECT)) {
+      this.#isVerbose = true;
+      this.#readLevel('results');
+    } else if (ERROR_KEYS.test(key) && isAtTop && next === OPEN_OBJECT) {
+      // A service that fails after its status has gone out can only say so here.
+      const said = serviceMessage(Buffer.from(`{"error":${cursor.readSource()}}`));
+      throw new JsonSyntaxError(`It holds the error "${said}".`);
+    } else if (!cursor.skipNull()) this.#note(key, next);
+  }
+
+  #note(key: string, next: number): void {
+    const cursor = this.#cursor;
+    if (NEXT_KEYS.test(key)) this.#notes.next = cursor.readString();
+    else if (CONTEXT_KEYS.test(key)) this.#notes.context = cursor.readString();
+    else if (!COUNT_KEYS.test(key)) cursor.skipValue();
+    else this.#notes.count = next === QUOTE ? cursor.readString() : cursor.readSource();
+  }
+
+  #readRows(): void {
+    const cursor = this.#cursor;
+    const sink = this.#sink;
+    this.#hasRows = true;
+    for (let more = cursor.enter(OPEN_ARRAY); more; more = cursor.next(CLOSE_ARRAY)) {
+      sink.read(cursor);
+      this.rows++;
+    }
+  }
+}
+
+function notRows({ url, body }: Body, expected: string): ODataError {
+  const text = new TextDecoder().decode(body.subarray(0, 1000));
+  const isAtom = /<(feed|service)\b/.test(text);
+  const start = JSON.stringify(text.replace(/\s+/g, ' ').slice(0, 120));
+  const problem = `${showUrl(url)} answered 200 with ${isAtom ? 'Atom' : start}, not ${expected}.`;
+  const remedy = isAtom ? 'Add $format=json to the URL.' : 'Check that it names an entity set.';
+  const details = { url: showUrl(url), status: 200, isAtom };
+  return new ODataError('RESPONSE_INVALID', problem, remedy, { details });
+}

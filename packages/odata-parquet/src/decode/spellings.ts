@@ -1,0 +1,123 @@
+import type { DataType } from '@lakekit/metadata';
+import { type ColumnBuilder, formatTime, ValueError } from '@lakekit/metadata/arrow';
+import {
+  CLOSE_OBJECT,
+  type JsonCursor,
+  OPEN_OBJECT,
+  QUOTE,
+  type ValueDecoder,
+} from '@lakekit/metadata/json';
+import type { Spelling } from '../schema/shape.ts';
+
+/** v2's `/Date(836438400000+0060)/`: the milliseconds on a local clock, and its minutes east. */
+export const LEGACY_DATE = /^\/Date\((-?\d{1,15})([+-]\d{1,4})?\)\/$/;
+const DURATION = /^([+-]?)P(?=.*\d)(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(\.\d+)?S)?)?$/;
+const SPACE = 0x20;
+
+/** Whether another type of the same kind may hold a value that this one cannot. */
+export function mayWiden({ kind }: DataType, spelling: Spelling | undefined): boolean {
+  return !spelling && (kind === 'decimal' || kind === 'timestamp' || kind === 'time');
+}
+
+/** Wraps a decoder so that it reads OData's own ways to write a value. */
+export function speltDecoder(
+  builder: ColumnBuilder,
+  spelling: Spelling | undefined,
+  standard: ValueDecoder,
+): ValueDecoder {
+  const { kind } = builder.type;
+  if (kind === 'list') return unwrapResults(standard);
+  if (kind === 'timestamp' || kind === 'time') {
+    return ifText(standard, (text) => appendSpelt(builder, text));
+  }
+  switch (spelling?.kind) {
+    case 'duration':
+      return ifText(standard, (text) => builder.appendText(parseDuration(text).text));
+    case 'enum':
+      return enumDecoder(builder, spelling);
+    case 'json':
+      return (cursor) => builder.append(cursor.skipNull() ? null : cursor.readSource());
+    case 'padded':
+      return paddedDecoder(builder, standard);
+    default:
+      return standard;
+  }
+}
+
+/** Takes a time or timestamp in ISO 8601, or as v2 and v3 write it. */
+export function appendSpelt(builder: ColumnBuilder, text: string): void {
+  const [, millis, offset = 0] = text.startsWith('/') ? (LEGACY_DATE.exec(text) ?? []) : [];
+  if (millis) builder.append(new Date(Number(millis) - Number(offset) * 60_000));
+  else builder.appendText(text.startsWith('P') ? clockOfDuration(text) : text);
+}
+
+/** Verbose JSON wraps a collection as `{"results": [...]}`. */
+export function unwrapResults(decodeArray: ValueDecoder): ValueDecoder {
+  return (cursor) => {
+    if (cursor.peek() !== OPEN_OBJECT) return decodeArray(cursor);
+    const whole = cursor.fork();
+    let hasResults = false;
+    for (let more = cursor.enter(OPEN_OBJECT); more; more = cursor.next(CLOSE_OBJECT)) {
+      if (cursor.readKey() !== 'results' || hasResults) cursor.skipValue();
+      else {
+        hasResults = true;
+        decodeArray(cursor);
+      }
+    }
+    // It is no array, so this fails, and shows the value.
+    if (!hasResults) decodeArray(whole);
+  };
+}
+
+function ifText(standard: ValueDecoder, append: (text: string) => void): ValueDecoder {
+  return (cursor) => (cursor.peek() === QUOTE ? append(cursor.readString()) : standard(cursor));
+}
+
+function parseDuration(duration: string): { text: string; seconds: number; fraction: string } {
+  const match = DURATION.exec(duration);
+  if (!match) throw new ValueError(duration, 'is not a duration such as P1DT2H3M4.5S');
+  const [, sign, days = 0, hours = 0, minutes = 0, seconds = 0, fraction = ''] = match;
+  const total =
+    ((BigInt(days) * 24n + BigInt(hours)) * 60n + BigInt(minutes)) * 60n + BigInt(seconds);
+  return { text: `${sign}${total}${fraction}`, seconds: Number(total), fraction };
+}
+
+/** `PT13H20M` is `13:20:00`. One of a day or more is left as it is, for the builder to refuse. */
+function clockOfDuration(duration: string): string {
+  const { seconds, fraction } = parseDuration(duration);
+  return seconds < 86_400 ? formatTime({ seconds, nanos: 0 }) + fraction : duration;
+}
+
+/** A service may send a member's number in the place of its name. */
+function enumDecoder(builder: ColumnBuilder, spelling: Spelling & { kind: 'enum' }): ValueDecoder {
+  const names = new Map(spelling.members);
+  const flagNames = (number: string) => {
+    if (!spelling.isFlags || !/^\d+$/.test(number)) return number;
+    const bits = BigInt(number);
+    const set = spelling.members.filter(([value]) => isWithin(value, bits));
+    const covered = set.reduce((all, [value]) => all | BigInt(value), 0n);
+    return covered === bits && set.length > 0 ? set.map(([, name]) => name).join(',') : number;
+  };
+  return (cursor) => {
+    if (cursor.skipNull()) return builder.appendNull();
+    const text = cursor.peek() === QUOTE ? cursor.readString() : cursor.readSource();
+    builder.append(names.get(text) ?? flagNames(text));
+  };
+}
+
+function isWithin(flag: string, bits: bigint): boolean {
+  return /^[1-9]\d*$/.test(flag) && (BigInt(flag) & bits) === BigInt(flag);
+}
+
+function paddedDecoder(builder: ColumnBuilder, standard: ValueDecoder): ValueDecoder {
+  return (cursor: JsonCursor) => {
+    if (cursor.peek() !== QUOTE) return standard(cursor);
+    const { bytes, at: quote } = cursor;
+    if (cursor.skipString()) return builder.appendText(cursor.textOf(quote, true).trim());
+    let start = quote + 1;
+    let end = cursor.at - 1;
+    while (end > start && bytes[end - 1] === SPACE) end--;
+    while (start < end && bytes[start] === SPACE) start++;
+    builder.appendUtf8(bytes, start, end);
+  };
+}

@@ -1,0 +1,42 @@
+import { isLakekitError, LakekitError } from '@lakekit/metadata';
+
+export type ODataErrorCode =
+  | 'OPTION_INVALID'
+  | 'CONNECTION_FAILED'
+  | 'SERVICE_UNAVAILABLE'
+  | 'REQUEST_REFUSED'
+  | 'RESPONSE_BROKEN'
+  | 'RESPONSE_INVALID'
+  | 'LINK_LOOP'
+  | 'ROWS_MISMATCH'
+  | 'SCHEMA_CHANGED'
+  | 'VALUE_INVALID'
+  | 'TABLE_NOT_FOUND'
+  | 'TABLE_CHANGED'
+  | 'VERSION_MISMATCH'
+  | 'OUTPUT_BUSY'
+  | 'OUTPUT_INVALID';
+
+export class ODataError extends LakekitError<ODataErrorCode> {
+  override readonly name = 'ODataError';
+}
+
+export function hasCode(error: unknown, ...codes: ODataErrorCode[]): error is ODataError {
+  return codes.some((code) => isLakekitError(error, code));
+}
+
+export function isNotFound(error: unknown): boolean {
+  return hasCode(error, 'REQUEST_REFUSED') && error.details.status === 404;
+}
+
+/** For `catch`: undefined if the service has no such thing. An outage stays an error. */
+export function absentIfRefused(error: unknown): undefined {
+  if (hasCode(error, 'REQUEST_REFUSED', 'RESPONSE_INVALID')) return undefined;
+  throw error;
+}
+
+/** For `catch`: undefined if a file or folder does not exist. */
+export function absentIfMissing(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+  throw error;
+}

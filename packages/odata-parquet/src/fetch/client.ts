@@ -1,0 +1,142 @@
+import { unescape as unescapeQuery } from 'node:querystring';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { warn } from '@lakekit/metadata';
+import type { Dispatcher } from 'undici';
+import { hasCode, ODataError } from '../errors.ts';
+import type { ServiceOptions } from '../options.ts';
+import { statusError } from './refusal.ts';
+import { createDispatcher, type Response, send } from './transport.ts';
+import { resolveLink, showUrl } from './urls.ts';
+
+const MAX_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_BACKOFF_SECONDS = 30;
+/** A service that asks for a longer pause is not waited for. */
+const MAX_RETRY_AFTER_SECONDS = 600;
+/** Shorter words of a header's value would match all over a message. */
+const SECRET = /[^\s,;=]{6,}/g;
+
+export interface RequestOptions {
+  readonly accept?: string;
+  readonly signal?: AbortSignal;
+  readonly retries?: number;
+}
+
+/** GETs from one service, with retries, redirects and a limit on the requests at one time. */
+export class ServiceClient {
+  readonly concurrency: number;
+  /** Aborts when the caller's signal does, or the client is closed. */
+  readonly signal: AbortSignal;
+  readonly #options: ServiceOptions;
+  readonly #origin: string;
+  readonly #ownHeaders: Record<string, string>;
+  readonly #dispatcher: Dispatcher;
+  readonly #closing = new AbortController();
+  readonly #waiting: (() => void)[] = [];
+  #running = 0;
+  /** A Retry-After holds for every request, and not only for the one that got it. */
+  #pausedUntil = 0;
+
+  constructor(url: string, options: ServiceOptions) {
+    this.concurrency = options.concurrency ?? 4;
+    this.signal = AbortSignal.any([this.#closing.signal, options.signal ?? this.#closing.signal]);
+    this.#options = options;
+    this.#origin = new URL(url).origin;
+    this.#ownHeaders = ownHeaders(new URL(url), options);
+    this.#dispatcher = options.dispatcher ?? createDispatcher(options.ipv4);
+  }
+
+  /** `read` is part of the attempt: if it finds the body broken, the request is made again. */
+  async get<Result>(
+    url: string,
+    read: (response: Response) => Result | Promise<Result>,
+    options: RequestOptions = {},
+  ): Promise<Result> {
+    const { accept = 'application/json', retries = this.#options.retries ?? 5 } = options;
+    const signal = AbortSignal.any([this.signal, options.signal ?? this.signal]);
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await read(await this.#inTurn(() => this.#follow(url, accept, signal)));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (attempt >= retries || !mayPass(error)) throw error;
+        await this.#backOff(error, attempt, signal);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    if (!this.#options.dispatcher) await this.#dispatcher.destroy();
+  }
+
+  async #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#running < this.concurrency) this.#running++;
+    else await new Promise<void>((resume) => this.#waiting.push(resume));
+    try {
+      return await work();
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  async #follow(first: string, accept: string, signal: AbortSignal): Promise<Response> {
+    if (this.#pausedUntil > Date.now()) await pause(this.#pausedUntil - Date.now(), signal);
+    const timeoutMs = Math.ceil((this.#options.timeout ?? 60) * 1000);
+    for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const headers = this.#headersFor(url, accept);
+      const response = await send(this.#dispatcher, { url, headers, timeoutMs, signal });
+      if (response.status >= 200 && response.status < 300) return response;
+      const { location } = response.headers;
+      if (!REDIRECTS.includes(response.status) || typeof location !== 'string') {
+        throw statusError(response, Object.values(this.#ownHeaders).join(' ').match(SECRET) ?? []);
+      }
+      url = resolveLink(location, url);
+    }
+    const problem = `${showUrl(first)} redirects more than ${MAX_REDIRECTS} times.`;
+    throw new ODataError('LINK_LOOP', problem, 'Check the URL and the credentials.');
+  }
+
+  #headersFor(url: string, accept: string): Record<string, string> {
+    const own = new URL(url).origin === this.#origin ? this.#ownHeaders : {};
+    const usual = { accept, 'accept-encoding': 'gzip', 'user-agent': 'lakekit-odata-parquet' };
+    // The caller's own Accept is meant for the pages, and would get $metadata refused.
+    return { ...usual, ...own, ...(accept === 'application/json' ? {} : { accept }) };
+  }
+
+  async #backOff(error: ODataError, attempt: number, signal: AbortSignal): Promise<void> {
+    const asked = Number(error.details.retryAfter ?? 0);
+    if (asked > MAX_RETRY_AFTER_SECONDS) {
+      const remedy = `It asks for a pause of ${Math.ceil(asked)} s. Try again after that.`;
+      throw new ODataError(error.code, error.problem, remedy, { details: error.details });
+    }
+    const backoff = Math.min((this.#options.retryDelay ?? 0.5) * 2 ** attempt, MAX_BACKOFF_SECONDS);
+    const seconds = Math.max(asked, backoff * (0.75 + Math.random() / 2));
+    this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + asked * 1000);
+    warn(this.#options, 'RETRY', `${error.problem} Trying again in ${seconds.toFixed(1)} s.`);
+    await pause(seconds * 1000, signal);
+  }
+}
+
+function mayPass(error: unknown): error is ODataError {
+  const isFailure = hasCode(error, 'CONNECTION_FAILED', 'SERVICE_UNAVAILABLE', 'RESPONSE_BROKEN');
+  return isFailure && !error.details.isLasting;
+}
+
+function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return sleep(Math.ceil(milliseconds), undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+function ownHeaders({ username, password }: URL, options: ServiceOptions): Record<string, string> {
+  const headers: Record<string, string> = {};
+  if (username !== '') {
+    const login = Buffer.from(unescapeQuery(`${username}:${password}`));
+    headers.authorization = `Basic ${login.toString('base64')}`;
+  }
+  for (const [name, value] of Object.entries(options.headers ?? {})) {
+    headers[name.toLowerCase()] = value;
+  }
+  return headers;
+}

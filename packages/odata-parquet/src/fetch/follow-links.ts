@@ -1,0 +1,117 @@
+import { ODataError } from '../errors.ts';
+import type { ServiceClient } from './client.ts';
+import type { Response } from './transport.ts';
+import { showUrl } from './urls.ts';
+
+const SKIP = /([?&](?:\$|%24)skip=)(\d+)(?=&|$)/;
+const LINK_AT_END = /"@?odata\.nextLink"\s*:\s*"(https?:[^"\\]+)"\s*}\s*$/;
+/** After this many wrong predictions the links are taken to follow no rule. */
+const MAX_MISSES = 2;
+/** Pages that may be decoding while as many others as `concurrency` allows are on their way. */
+const DECODING = 1;
+
+export interface Linked {
+  readonly next?: string | undefined;
+}
+
+export interface Walk<Page> {
+  readonly url: string;
+  readonly read: (response: Response, url: string) => Page | Promise<Page>;
+  /** How many rows there are at most, if known. No page past them is predicted. */
+  readonly rows?: number | undefined;
+}
+
+/**
+ * The pages of a set, in order. Some are fetched ahead on a guess, but one is only ever given if
+ * the page before it links to exactly its URL.
+ */
+export async function* followLinks<Page extends Linked>(
+  client: ServiceClient,
+  walk: Walk<Page>,
+): AsyncGenerator<Page> {
+  const pages = new PagesAhead(client, walk);
+  const visited = new Set<string>();
+  try {
+    for (let url: string | undefined = walk.url; url !== undefined; ) {
+      if (visited.has(url)) throw linkLoop(url, 'was fetched before');
+      visited.add(url);
+      const page: Page = await pages.take(url);
+      pages.expect(url, page.next !== undefined && visited.has(page.next) ? undefined : page.next);
+      yield page;
+      url = page.next;
+    }
+  } finally {
+    pages.expect('', undefined);
+  }
+}
+
+export function linkLoop(url: string, reason: string): ODataError {
+  const problem = `The next links never end: ${showUrl(url)} ${reason}.`;
+  const details = { url: showUrl(url) };
+  return new ODataError('LINK_LOOP', problem, 'Report it to the owner of the service.', {
+    details,
+  });
+}
+
+/** The URLs after `next`, if `$skip` goes on growing as it did from `url` to `next`. */
+function predictLinks(url: string, next: string, count: number, rows = Infinity): string[] {
+  const skipOf = (link: string) => Number(SKIP.exec(link)?.[2] ?? 0);
+  const step = skipOf(next) - skipOf(url);
+  const skips = Array.from({ length: count }, (_, ahead) => skipOf(next) + step * (ahead + 1));
+  return skips
+    .filter((skip) => step > 0 && skip < rows)
+    .map((skip) => next.replace(SKIP, (_, name) => name + skip));
+}
+
+class PagesAhead<Page> {
+  readonly #client: ServiceClient;
+  readonly #walk: Walk<Page>;
+  readonly #started = new Map<string, { page: Promise<Page>; cancel: AbortController }>();
+  #awaited = '';
+  #misses = 0;
+
+  constructor(client: ServiceClient, walk: Walk<Page>) {
+    this.#client = client;
+    this.#walk = walk;
+  }
+
+  take(url: string): Promise<Page> {
+    const page = this.#started.get(url)?.page ?? this.#load(url, this.#client.signal);
+    this.#started.delete(url);
+    this.#awaited = url;
+    return page;
+  }
+
+  /** Starts `next` and the pages that should follow it, and drops all others. */
+  expect(url: string, next: string | undefined): void {
+    if (next === undefined) this.#awaited = '';
+    else if (this.#started.size > 0 && !this.#started.has(next)) this.#misses++;
+    const { concurrency } = this.#client;
+    const count = concurrency === 1 || this.#misses >= MAX_MISSES ? 0 : concurrency - 1 + DECODING;
+    const wanted = next ? [next, ...predictLinks(url, next, count, this.#walk.rows)] : [];
+    for (const [started, { cancel }] of this.#started) {
+      if (wanted.includes(started)) continue;
+      cancel.abort();
+      this.#started.delete(started);
+    }
+    for (const link of wanted) if (!this.#started.has(link)) this.#start(link);
+  }
+
+  #start(url: string): void {
+    const cancel = new AbortController();
+    const page = this.#load(url, cancel.signal);
+    // A failure counts only if the page turns out to be needed.
+    page.catch(() => {});
+    this.#started.set(url, { page, cancel });
+  }
+
+  #load(url: string, signal: AbortSignal): Promise<Page> {
+    const read = (response: Response) => {
+      // The link stands at the end, where it can be seen long before the rows are decoded.
+      const likelyNext = LINK_AT_END.exec(response.body.subarray(-4096).toString())?.[1];
+      if (url === this.#awaited && likelyNext && likelyNext !== url) this.expect(url, likelyNext);
+      return this.#walk.read(response, url);
+    };
+    return this.#client.get(url, read, { signal });
+  }
+}

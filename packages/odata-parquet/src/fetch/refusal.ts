@@ -1,0 +1,54 @@
+import { STATUS_CODES } from 'node:http';
+import { ODataError } from '../errors.ts';
+import type { Response } from './transport.ts';
+import { showUrl } from './urls.ts';
+
+const MAX_MESSAGE_LENGTH = 400;
+/** How CBS's ODataApi words the 500 that it gives for any large result. */
+const API_LIMIT = 'less than 10000 records';
+
+/** The error for a status that is no success, with the service's own words. */
+export function statusError(response: Response, secrets: readonly string[]): ODataError {
+  const { status, body } = response;
+  const url = showUrl(response.url);
+  const said = serviceMessage(body, secrets);
+  const label = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  const problem = `${url} answered ${label}${said === '' ? '.' : `: "${said}".`}`;
+  const details = { url, status, retryAfter: retryAfter(response) };
+  if (body.includes(API_LIMIT)) {
+    const remedy = 'Put ODataFeed in the place of ODataApi: it sends large tables in pages.';
+    return new ODataError('REQUEST_REFUSED', problem, remedy, { details });
+  }
+  if (status === 408 || status === 429 || (status >= 500 && status !== 501)) {
+    return new ODataError('SERVICE_UNAVAILABLE', problem, 'Try again later.', { details });
+  }
+  const isDenied = status === 401 || status === 403;
+  const remedy = isDenied ? 'Check the credentials in the headers.' : 'Check the URL and options.';
+  return new ODataError('REQUEST_REFUSED', problem, remedy, { details });
+}
+
+/** The message of an error body of any OData version, or else the start of its text. */
+export function serviceMessage(body: Buffer, secrets: readonly string[] = []): string {
+  const text = body.toString('utf8', 0, 65_536).trim();
+  let message = jsonMessage(text) ?? text.replace(/<style[^<]*|<script[^<]*|<[^<>]*>/gi, ' ');
+  for (const secret of secrets) message = message.replaceAll(secret, '***');
+  return message.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
+}
+
+function jsonMessage(text: string): string | undefined {
+  try {
+    const body = JSON.parse(text);
+    const { message, details = [] } = body.error ?? body['odata.error'];
+    const more = details.map((detail: { message?: string }) => detail.message);
+    return [message.value ?? message, ...more].join(' ');
+  } catch {
+    return undefined;
+  }
+}
+
+/** In seconds. The header holds those, or a date. */
+function retryAfter({ headers }: Response): number | undefined {
+  const text = String(headers['retry-after']);
+  const seconds = /^[\d.]+$/.test(text) ? Number(text) : (Date.parse(text) - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
+}

@@ -1,0 +1,63 @@
+import { ODataError } from '../errors.ts';
+
+/** `new URL` would re-encode the query, and a service may tell `'` from `%27` in its own token. */
+function split(url: string): { address: string; query: string } {
+  const [, address = '', query = ''] = /^([^?#]*)(\?[^#]*)?/.exec(url) ?? [];
+  return { address, query };
+}
+
+/** What goes on the wire. Only characters that a request line cannot hold are encoded. */
+export function requestTarget(url: string): { origin: string; path: string } {
+  const { address, query } = split(url);
+  const { origin, pathname } = new URL(address);
+  return { origin, path: pathname + query.replace(/[^!-~]+/g, encodeURIComponent) };
+}
+
+export function resolveLink(link: string, base: string): string {
+  const { address, query } = split(link);
+  const resolved = URL.parse(address, split(base).address);
+  if (resolved && /^https?:$/.test(resolved.protocol)) return resolved.href + query;
+  const problem = `${showUrl(base)} links to ${JSON.stringify(link)}, which is no http(s) URL.`;
+  throw new ODataError('RESPONSE_INVALID', problem, 'Report it to the owner of the service.');
+}
+
+/** A relative link starts from the context URL, though never from https down to http. */
+export function resolveNextLink(link: string, context: string | undefined, url: string): string {
+  const base = context === undefined ? url : resolveLink(context, url);
+  const isDowngrade = url.startsWith('https:') && new URL(base).host === new URL(url).host;
+  return resolveLink(link, isDowngrade ? base.replace(/^http:/, 'https:') : base);
+}
+
+/** Adds the options that have a value. */
+export function withQuery(url: string, options: Record<string, string | undefined>): string {
+  const { address, query } = split(url);
+  const added = Object.entries(options).flatMap(([name, value]) =>
+    value === undefined ? [] : [`${name}=${encodeURIComponent(value).replaceAll('%2C', ',')}`],
+  );
+  const parts = [query.slice(1), ...added].filter((part) => part !== '');
+  return parts.length > 0 ? `${address}?${parts.join('&')}` : address;
+}
+
+/** Another resource of the same service. It keeps custom options, such as `sap-client` or a key. */
+export function withPath(url: string, path: string): string {
+  const custom = split(url).query.slice(1).split('&').filter(isCustomOption);
+  return new URL(url).origin + path + (custom.length > 0 ? `?${custom.join('&')}` : '');
+}
+
+/** The value of `$name`, whose dollar OData 4.01 lets one leave out. */
+export function queryOption(url: string, name: string): string | undefined {
+  const options = [...new URL(url).searchParams];
+  return options.find(([key]) => key.toLowerCase().replace('$', '') === name)?.[1];
+}
+
+/** For messages: with no password, and no value of a custom option, which may be a key. */
+export function showUrl(url: string): string {
+  const { address, query } = split(url);
+  const hide = (part: string) => (isCustomOption(part) ? part.replace(/=.*/, '=***') : part);
+  const shown = query && `?${query.slice(1).split('&').map(hide).join('&')}`;
+  return address.replace(/\/\/[^/]*@/, '//') + shown;
+}
+
+function isCustomOption(part: string): boolean {
+  return /^(?!\$|%24)./.test(part);
+}

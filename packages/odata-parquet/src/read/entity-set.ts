@@ -1,0 +1,52 @@
+import type { Part } from '../decode/pages.ts';
+import type { Plan } from '../decode/plan.ts';
+import { layOut } from '../schema/layout.ts';
+import type { Field, Layout } from '../schema/shape.ts';
+import { surveyLayout } from '../schema/survey.ts';
+import { bodyOf, type Parts, type Start } from './parts.ts';
+import type { Session } from './session.ts';
+import type { Tally } from './tally.ts';
+
+/** A set that is ready to be read: CBS's table and any other service's differ only in these. */
+export interface EntitySet extends Start {
+  readonly name: string;
+  readonly declared: readonly Field[];
+  /** Whether the schema can only be settled after the last page. */
+  readonly needsSurvey: boolean;
+  /** The rows that are expected, for progress. */
+  readonly expectedRows?: number | undefined;
+  plan(layout: Layout): Plan;
+  /** Throws unless these are all the rows. */
+  verify(tally: Tally): Promise<void>;
+}
+
+/** Where pages wait for the end of the download. */
+export interface PartStore {
+  add(part: Part): Promise<void>;
+  /** Can be called more than once. */
+  parts(): Parts;
+}
+
+export function declaredPlan(set: EntitySet): Plan {
+  return set.plan(layOut(set.declared));
+}
+
+export async function surveyedPlan(set: EntitySet, store: PartStore): Promise<Plan> {
+  async function* bodies() {
+    for await (const part of store.parts()) yield bodyOf(part);
+  }
+  return set.plan(await surveyLayout(set.declared, bodies));
+}
+
+/** Passes the parts on, counting them and reporting progress. */
+export async function* tallied(session: Session, set: EntitySet, parts: Parts, tally: Tally) {
+  const report = () => {
+    const progress = { phase: set.name, done: tally.rows, total: set.expectedRows, unit: 'rows' };
+    session.options.onProgress?.(progress);
+  };
+  for await (const part of parts) {
+    tally.add(part);
+    yield part;
+    report();
+  }
+}

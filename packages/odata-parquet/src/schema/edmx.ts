@@ -1,0 +1,44 @@
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { absentIfRefused, ODataError } from '../errors.ts';
+import type { ServiceClient } from '../fetch/client.ts';
+import type { Response } from '../fetch/transport.ts';
+import { showUrl } from '../fetch/urls.ts';
+
+/** An XML element: its attributes under `@Name`, and its children in arrays under their name. */
+export type Element = Readonly<Record<string, unknown>>;
+
+const MAX_METADATA_BYTES = 128 * 1024 * 1024;
+
+export function attribute(element: Element | undefined, name: string): string | undefined {
+  return element?.[`@${name}`] as string | undefined;
+}
+
+export function children(element: Element | undefined, name: string): Element[] {
+  return (element?.[name] as Element[] | undefined) ?? [];
+}
+
+/** The schemas of a `$metadata` document. Undefined if the service will not give one. */
+export function fetchSchemas(client: ServiceClient, url: string): Promise<Element[] | undefined> {
+  return client.get(url, parseSchemas, { accept: 'application/xml' }).catch(absentIfRefused);
+}
+
+function parseSchemas({ url, body }: Response): Element[] | undefined {
+  if (body.length > MAX_METADATA_BYTES || !/<(\w+:)?Edmx\b/.test(body.toString('utf8', 0, 8192))) {
+    return undefined;
+  }
+  const text = new TextDecoder().decode(body);
+  const validity = XMLValidator.validate(text);
+  if (validity !== true) {
+    const problem = `${showUrl(url)} sent broken XML: ${validity.err.msg.slice(0, 200)}`;
+    throw new ODataError('RESPONSE_BROKEN', problem, 'Try again later.');
+  }
+  const parser = new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    removeNSPrefix: true,
+    processEntities: false,
+    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+  });
+  const [edmx] = children(parser.parse(text), 'Edmx');
+  return children(edmx, 'DataServices').flatMap((services) => children(services, 'Schema'));
+}

@@ -1,0 +1,146 @@
+import { primitiveShape } from './edm-types.ts';
+import { attribute, children, type Element } from './edmx.ts';
+import { type Field, leaf, type Shape } from './shape.ts';
+
+const TYPE_KINDS = ['EntityType', 'ComplexType', 'EnumType', 'TypeDefinition', 'Association'];
+
+interface Named {
+  readonly kind: string;
+  readonly name: string;
+  readonly element: Element;
+}
+
+/** What `$metadata` declares, in any version. */
+export class ServiceModel {
+  /** By name with its namespace, and with the namespace's alias. */
+  readonly #types = new Map<string, Named>();
+  readonly #derived = new Map<Named | undefined, Named[]>();
+  readonly #sets = new Map<string | undefined, string | undefined>();
+
+  constructor(schemas: readonly Element[]) {
+    for (const schema of schemas) this.#addSchema(schema);
+    for (const type of new Set(this.#types.values())) {
+      const base = this.#baseOf(type);
+      if (base) this.#derived.set(base, [...(this.#derived.get(base) ?? []), type]);
+    }
+  }
+
+  /** The fields of the entities at a path such as `People('x')/Trips`, if the model knows it. */
+  fieldsAt(segments: readonly string[]): readonly Field[] | undefined {
+    const [set, ...steps] = segments.map((segment) => segment.replace(/\(.*/s, ''));
+    let fields = fieldsOf(this.#shapeOf(this.#sets.get(set)));
+    for (const step of steps) {
+      const property = fields?.find(({ name }) => name === step);
+      fields = fieldsOf(property?.shape ?? this.#shapeOf(step));
+    }
+    return fields;
+  }
+
+  #addSchema(schema: Element): void {
+    const prefixes = [attribute(schema, 'Namespace'), attribute(schema, 'Alias')];
+    for (const kind of TYPE_KINDS) {
+      for (const element of children(schema, kind)) {
+        const name = attribute(element, 'Name');
+        const type = { kind, name: `${prefixes[0]}.${name}`, element };
+        for (const prefix of prefixes) if (prefix) this.#types.set(`${prefix}.${name}`, type);
+      }
+    }
+    for (const container of children(schema, 'EntityContainer')) {
+      for (const set of [
+        ...children(container, 'EntitySet'),
+        ...children(container, 'Singleton'),
+      ]) {
+        this.#sets.set(
+          attribute(set, 'Name'),
+          attribute(set, 'EntityType') ?? attribute(set, 'Type'),
+        );
+      }
+    }
+  }
+
+  /** Undefined for a type of another document, and for a stream. The pages then decide. */
+  #shapeOf(typeName = '', facets: Element = {}): Shape | undefined {
+    const itemName = /^Collection\((.+)\)$/.exec(typeName)?.[1];
+    if (itemName) return listOf(this.#shapeOf(itemName, facets));
+    if (typeName === 'Edm.Stream') return undefined;
+    if (typeName.startsWith('Edm.')) return primitiveShape(typeName.slice(4), facets);
+    const type = this.#types.get(typeName);
+    if (type?.kind === 'EnumType') return enumShape(type.element);
+    if (type?.kind === 'TypeDefinition') {
+      const underlying = attribute(type.element, 'UnderlyingType') ?? '';
+      return primitiveShape(underlying.slice(4), { ...type.element, ...facets });
+    }
+    return type && { kind: 'object', name: type.name, fields: () => this.#fieldsOf(type) };
+  }
+
+  #baseOf({ element }: Named): Named | undefined {
+    return this.#types.get(attribute(element, 'BaseType') ?? '');
+  }
+
+  /** Its own fields, its ancestors', and those of every type derived from it. */
+  #fieldsOf(type: Named): Field[] {
+    const ancestry = new Set([type]);
+    for (const each of ancestry) ancestry.add(this.#baseOf(each) ?? each);
+    const offspring = new Set([type]);
+    for (const each of offspring)
+      for (const sub of this.#derived.get(each) ?? []) offspring.add(sub);
+    const keys = [...ancestry].flatMap(({ element }) => keyNames(element));
+    const fields = new Map<string, Field>();
+    for (const { element } of new Set([...[...ancestry].reverse(), ...offspring])) {
+      for (const field of this.#ownFields(element)) {
+        const shape = sharedShape(fields.get(field.name)?.shape, field.shape);
+        fields.set(field.name, { ...field, shape, isKey: keys.includes(field.name) });
+      }
+    }
+    return [...fields.values()];
+  }
+
+  #ownFields(type: Element): Field[] {
+    const field = (element: Element, onlyIfSeen: boolean): Field[] => {
+      const shape = this.#shapeOf(attribute(element, 'Type') ?? this.#endType(element), element);
+      return shape ? [{ name: attribute(element, 'Name') ?? '', shape, onlyIfSeen }] : [];
+    };
+    return [
+      ...children(type, 'Property').flatMap((element) => field(element, false)),
+      ...children(type, 'NavigationProperty').flatMap((element) => field(element, true)),
+    ];
+  }
+
+  /** Before v4, a navigation property names an association and its end. */
+  #endType(navigation: Element): string | undefined {
+    const association = this.#types.get(attribute(navigation, 'Relationship') ?? '');
+    const end = children(association?.element, 'End').find(
+      (each) => attribute(each, 'Role') === attribute(navigation, 'ToRole'),
+    );
+    const type = attribute(end, 'Type');
+    return attribute(end, 'Multiplicity') === '*' ? `Collection(${type})` : type;
+  }
+}
+
+function keyNames(type: Element): (string | undefined)[] {
+  const references = children(type, 'Key').flatMap((key) => children(key, 'PropertyRef'));
+  return references.map((reference) => attribute(reference, 'Name'));
+}
+
+/** Two derived types may give one name two types. Text holds both. */
+function sharedShape(earlier: Shape | undefined, later: Shape): Shape {
+  return !earlier || JSON.stringify(earlier) === JSON.stringify(later) ? later : leaf('string');
+}
+
+function listOf(item: Shape | undefined): Shape | undefined {
+  return item && { kind: 'list', item };
+}
+
+function fieldsOf(shape: Shape | undefined): readonly Field[] | undefined {
+  if (shape?.kind === 'list') return fieldsOf(shape.item);
+  return shape?.kind === 'object' ? shape.fields() : undefined;
+}
+
+function enumShape(element: Element): Shape {
+  const members = children(element, 'Member').map((member, index): [string, string] => [
+    attribute(member, 'Value') ?? String(index),
+    attribute(member, 'Name') ?? '',
+  ]);
+  const isFlags = attribute(element, 'IsFlags') === 'true';
+  return leaf('string', { kind: 'enum', isFlags, members });
+}

@@ -1,0 +1,40 @@
+import { type DataType, parseType, type StructField } from '@lakekit/metadata';
+
+/** How a value is written, where its type alone does not tell. */
+export type Spelling =
+  | { readonly kind: 'duration' | 'json' | 'padded' }
+  | { readonly kind: 'enum'; readonly isFlags: boolean; readonly members: [string, string][] };
+
+/** What a service says of its values. An object's fields come on demand, as types may recur. */
+export type Shape =
+  | { readonly kind: 'leaf'; readonly type: DataType; readonly spelling?: Spelling }
+  | { readonly kind: 'list'; readonly item: Shape }
+  | { readonly kind: 'object'; readonly name: string; readonly fields: () => readonly Field[] };
+
+export interface Field {
+  readonly name: string;
+  readonly shape: Shape;
+  /** It becomes a column only if the pages have it, as with a navigation property. */
+  readonly onlyIfSeen?: boolean;
+  readonly isKey?: boolean;
+}
+
+/** The columns of the pages under their names there. Plain data, so that a worker can be sent it. */
+export interface Layout {
+  readonly fields: readonly StructField[];
+  /** By `pathKey`. */
+  readonly spellings: ReadonlyMap<string, Spelling>;
+}
+
+export function pathKey(path: readonly string[]): string {
+  return path.join('\0');
+}
+
+export function leaf(type: string, spelling?: Spelling): Shape {
+  return { kind: 'leaf', type: parseType(type), ...(spelling && { spelling }) };
+}
+
+/** Keys that say something about a row and are no part of it. */
+export function isAnnotation(key: string): boolean {
+  return key === '__metadata' || /@|^odata\.|^#/.test(key);
+}

@@ -1,0 +1,152 @@
+import {
+  type DataType,
+  MAX_DECIMAL_PRECISION,
+  type StructField,
+  UNIT_DIGITS,
+} from '@lakekit/metadata';
+import { createBuilder, isValueError } from '@lakekit/metadata/arrow';
+import {
+  emptyRange,
+  type JsonCursor,
+  JsonInference,
+  QUOTE,
+  RecordDecoder,
+  type ValuePlace,
+  widenRange,
+} from '@lakekit/metadata/json';
+import { type Body, readEnvelope } from '../decode/envelope.ts';
+import { metadataOfFields } from '../decode/plan.ts';
+import { appendSpelt, LEGACY_DATE, mayWiden, unwrapResults } from '../decode/spellings.ts';
+import { layOut } from './layout.ts';
+import { type Field, isAnnotation, type Layout, pathKey } from './shape.ts';
+
+const TEXT: DataType = { kind: 'string', large: false };
+const DECIMAL = /^[+-]?(\d+)(?:\.(\d+))?([eE][+-]?\d+)?$/;
+
+/** Can be called more than once. */
+export type Bodies = () => AsyncIterable<Body> | Iterable<Body>;
+
+/** The layout that holds every page: the declared one, with what the pages add or widen. */
+export async function surveyLayout(declared: readonly Field[], bodies: Bodies): Promise<Layout> {
+  const inference = new JsonInference({ ignoreKey: isAnnotation });
+  let isVerbose = false;
+  for await (const body of bodies()) isVerbose = readEnvelope(body, inference).isVerbose;
+  const layout = layOut(declared, { fields: inference.columns, isVerbose });
+  const known = new Set(declared.map(({ name }) => name));
+  const guesses = new Map<string, LeafGuess>();
+  const asText = mapLeaves(layout.fields, (type, path) => {
+    const key = pathKey(path);
+    if (mayWiden(type, layout.spellings.get(key))) {
+      guesses.set(key, type.kind === 'decimal' ? decimalGuess(type) : momentGuess(type));
+    } else if (isVerbose && type.kind === 'string' && !known.has(path[0] as string)) {
+      guesses.set(key, legacyDateGuess());
+    }
+    return TEXT;
+  });
+  if (guesses.size === 0) return layout;
+  await observeLeaves(asText, guesses, bodies);
+  const settle = (type: DataType, path: string[]) => guesses.get(pathKey(path))?.type() ?? type;
+  return { ...layout, fields: mapLeaves(layout.fields, settle) };
+}
+
+/** Finds the type of one decimal, time or timestamp from the text of all its values. */
+interface LeafGuess {
+  observe(text: string): void;
+  type(): DataType;
+}
+
+function decimalGuess(declared: DataType & { kind: 'decimal' }): LeafGuess {
+  let range = emptyRange();
+  let isNumeric = true;
+  return {
+    observe(text) {
+      // Floating decimals may be infinite.
+      isNumeric &&= !/^(-?INF|NaN)$/.test(text);
+      const [, whole, fraction = '', exponent = ''] = DECIMAL.exec(text) ?? [];
+      if (whole === undefined) return;
+      const decimals = fraction.replace(/(?<!0)0+$/, '');
+      range = widenRange(range, `${whole}${decimals && `.${decimals}`}${exponent}`);
+    },
+    type() {
+      const scale = Math.max(declared.scale, range.decimals);
+      const digits = range.wholeDigits + scale;
+      if (!isNumeric || digits > MAX_DECIMAL_PRECISION) return TEXT;
+      const precision = digits <= declared.precision ? declared.precision : MAX_DECIMAL_PRECISION;
+      return { kind: 'decimal', precision, scale };
+    },
+  };
+}
+
+/** Microseconds, or nanoseconds if some value needs them, or the text as sent if neither will do. */
+function momentGuess(declared: DataType): LeafGuess {
+  const inNanos = createBuilder({ ...declared, unit: 'ns' } as DataType);
+  let decimals = 0;
+  let fitsNanos = true;
+  return {
+    observe(text) {
+      decimals = Math.max(decimals, /\.(\d{0,30}[1-9])/.exec(text)?.[1]?.length ?? 0);
+      try {
+        if (fitsNanos) appendSpelt(inNanos, text);
+        inNanos.truncate(0);
+      } catch (error) {
+        if (!isValueError(error)) throw error;
+        fitsNanos = false;
+      }
+    },
+    type() {
+      if (decimals <= UNIT_DIGITS.us) return declared;
+      return fitsNanos ? inNanos.type : TEXT;
+    },
+  };
+}
+
+/** Without `$metadata`, text is a timestamp only if all of it is spelt as v2 spells those. */
+function legacyDateGuess(): LeafGuess {
+  let areAllDates: boolean | undefined;
+  return {
+    observe(text) {
+      areAllDates = areAllDates !== false && LEGACY_DATE.test(text);
+    },
+    type: () => (areAllDates ? { kind: 'timestamp', unit: 'us', zone: 'UTC' } : TEXT),
+  };
+}
+
+async function observeLeaves(
+  fields: readonly StructField[],
+  guesses: ReadonlyMap<string, LeafGuess>,
+  bodies: Bodies,
+): Promise<void> {
+  const observer = ({ builder, path }: ValuePlace) => {
+    const guess = guesses.get(pathKey(path));
+    return (cursor: JsonCursor) => {
+      if (!guess) cursor.skipValue();
+      else if (cursor.peek() === QUOTE) guess.observe(cursor.readString());
+      else if (!cursor.skipNull()) guess.observe(cursor.readSource());
+      builder.appendNull();
+    };
+  };
+  const decoder = new RecordDecoder(metadataOfFields(fields), {
+    ignoreKey: () => true,
+    customize: (place, standard) => {
+      if (place.builder.type.kind === 'string') return observer(place);
+      return place.builder.type.kind === 'list' ? unwrapResults(standard) : standard;
+    },
+  });
+  for await (const body of bodies()) {
+    readEnvelope(body, decoder);
+    decoder.flush();
+  }
+}
+
+type Replace = (type: DataType, path: string[]) => DataType;
+
+function mapLeaves(fields: readonly StructField[], replace: Replace, parent: string[] = []) {
+  const visit = (type: DataType, path: string[]): DataType => {
+    if (type.kind === 'list') return { ...type, item: visit(type.item, path) };
+    if (type.kind === 'struct') return { ...type, fields: mapLeaves(type.fields, replace, path) };
+    return replace(type, path);
+  };
+  return fields.map(
+    ({ name, type }): StructField => ({ name, type: visit(type, [...parent, name]) }),
+  );
+}

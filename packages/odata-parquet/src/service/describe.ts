@@ -1,0 +1,124 @@
+import { unescape as unescapeQuery } from 'node:querystring';
+import { warn } from '@lakekit/metadata';
+import { plainPlan } from '../decode/plan.ts';
+import { hasCode, ODataError } from '../errors.ts';
+import { queryOption, showUrl, withPath, withQuery } from '../fetch/urls.ts';
+import type { ReadOptions } from '../options.ts';
+import type { EntitySet } from '../read/entity-set.ts';
+import type { Session } from '../read/session.ts';
+import { countMismatch, fetchCount, type Tally } from '../read/tally.ts';
+import { fetchSchemas } from '../schema/edmx.ts';
+import { ServiceModel } from '../schema/model.ts';
+import type { Field } from '../schema/shape.ts';
+
+/** How many segments a path may have below the service root, as in `People('x')/Trips`. */
+const MAX_SEGMENTS = 4;
+/** With one of these, the set's own `$count` says nothing about the result. */
+const NARROWING_OPTIONS = ['filter', 'search', 'apply', 'skiptoken', 'deltatoken'];
+
+/** Finds out what it can about the entity set at a URL before its first page is fetched. */
+export async function describeEntitySet(
+  session: Session,
+  givenUrl: string,
+  options: ReadOptions,
+): Promise<EntitySet> {
+  const url = withOptions(givenUrl, options);
+  const segments = new URL(url).pathname.split('/').filter((segment) => segment !== '');
+  const name = unescapeQuery(segments.at(-1) ?? '').replace(/\(.*/s, '');
+  const recount = () => wholeCount(session, url, segments);
+  const [fields, count] = await Promise.all([declaredFields(session, url, segments), recount()]);
+  const declared = markSelected(fields ?? [], queryOption(url, 'select'));
+  return {
+    name,
+    url,
+    declared,
+    mayBeSingle: true,
+    total: count,
+    expectedRows: count === undefined ? undefined : rowsAskedFor(url, count),
+    needsSurvey:
+      !!options.twoPass || queryOption(url, 'expand') !== undefined || !isFixed(declared),
+    plan(layout) {
+      const note = `No $metadata describes ${showUrl(url)}, so the types come from its values.`;
+      if (!fields) warn(options, 'SCHEMA_INFERRED', note);
+      return plainPlan(name, layout, declared);
+    },
+    async verify(tally) {
+      if (options.checkCount !== false) await verifyCount(url, tally, count, recount);
+    },
+  };
+}
+
+function withOptions(url: string, { select, filter }: ReadOptions): string {
+  const added = { $select: select?.join(','), $filter: filter };
+  for (const [option, value] of Object.entries(added)) {
+    if (value === undefined || queryOption(url, option.slice(1)) === undefined) continue;
+    const problem = `The URL has ${option} already.`;
+    throw new ODataError('OPTION_INVALID', problem, 'Give it there or as an option, not both.');
+  }
+  // CBS's feed and catalogue send Atom whatever the request accepts.
+  const needsFormat = /\/OData(Feed|Catalog)\//i.test(url) && !queryOption(url, 'format');
+  return withQuery(url, { $format: needsFormat ? 'json' : undefined, ...added });
+}
+
+/** The service root is not known, so each parent is asked for its `$metadata`, nearest first. */
+async function declaredFields(session: Session, url: string, segments: readonly string[]) {
+  if (queryOption(url, 'apply') !== undefined) return undefined;
+  const firstKeyed = segments.findIndex((segment) => /^\w+\(/.test(segment));
+  const deepest = firstKeyed < 0 ? segments.length - 1 : firstKeyed;
+  for (let root = deepest; root >= Math.max(segments.length - MAX_SEGMENTS, 0); root--) {
+    const path = ['', ...segments.slice(0, root), '$metadata'].join('/');
+    const schemas = await fetchSchemas(session.client, withPath(url, path));
+    if (schemas)
+      return new ServiceModel(schemas).fieldsAt(segments.slice(root).map((s) => unescapeQuery(s)));
+  }
+  return undefined;
+}
+
+/** A field that `$select` leaves out, or takes only a part of, is a column only if it is sent. */
+export function markSelected(fields: readonly Field[], select: string | undefined): Field[] {
+  const names = select?.split(',').map((name) => name.trim());
+  const isSelected = (name: string) => !names || names.includes('*') || names.includes(name);
+  return fields.map((field) => (isSelected(field.name) ? field : { ...field, onlyIfSeen: true }));
+}
+
+/** Whether the declaration can be taken at its word. A decimal with no scale seldom means none. */
+export function isFixed(fields: readonly Field[]): boolean {
+  const sure = fields.filter((field) => !field.onlyIfSeen);
+  const lacksScale = ({ shape }: Field) =>
+    shape.kind === 'leaf' && shape.type.kind === 'decimal' && shape.type.scale === 0;
+  return sure.length > 0 && !sure.some(lacksScale);
+}
+
+/** Many services have no `$count`, and refuse it with any status, so it is not insisted on. */
+async function wholeCount(session: Session, url: string, segments: readonly string[]) {
+  if (NARROWING_OPTIONS.some((option) => queryOption(url, option) !== undefined)) return undefined;
+  const countUrl = withPath(url, ['', ...segments, '$count'].join('/'));
+  return fetchCount(session.client, countUrl, { retries: 1 }).catch((error) => {
+    if (hasCode(error, 'SERVICE_UNAVAILABLE', 'CONNECTION_FAILED')) return undefined;
+    throw error;
+  });
+}
+
+/** A count is of the whole set, before `$skip` and `$top`. */
+function rowsAskedFor(url: string, count: number): number {
+  const skip = Number(queryOption(url, 'skip') ?? 0);
+  return Math.min(Math.max(count - skip, 0), Number(queryOption(url, 'top') ?? count));
+}
+
+/** A live set may grow or shrink meanwhile, so the rows must lie between the counts that it gave. */
+async function verifyCount(
+  url: string,
+  tally: Tally,
+  before: number | undefined,
+  recount: () => Promise<number | undefined>,
+): Promise<void> {
+  const isPartial = queryOption(url, 'skiptoken') !== undefined;
+  const known = isPartial ? [] : tally.counts.size > 0 ? [...tally.counts] : [before];
+  const counts = known.flatMap((count) => (count === undefined ? [] : rowsAskedFor(url, count)));
+  const isWithin = () =>
+    counts.some((count) => count <= tally.rows) && counts.some((count) => count >= tally.rows);
+  if (counts[0] === undefined || isWithin()) return;
+  const after = await recount();
+  if (after !== undefined && after !== before) counts.push(rowsAskedFor(url, after));
+  if (!isWithin()) throw countMismatch(url, tally.rows, counts[0]);
+}

@@ -1,0 +1,61 @@
+import { rename, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { checkOptions } from '@lakekit/metadata';
+import type { TableSource } from '@lakekit/metadata/arrow';
+import { z } from 'zod';
+import { ODataError } from '../errors.ts';
+import {
+  type OutputOptions,
+  outputShape,
+  type ReadOptions,
+  readShape,
+  urlShape,
+} from '../options.ts';
+import { scanSet } from '../read/scan.ts';
+import { Session } from '../read/session.ts';
+import { type Downloaded, downloadSet } from '../write/parquet-file.ts';
+import { inWorkFolder } from '../write/work-folder.ts';
+import { describeEntitySet } from './describe.ts';
+
+/** Such a service does not say when its data changed, so older pages are not trusted. */
+const MAX_RESUME_AGE_MS = 6 * 60 * 60 * 1000;
+
+const scanShape = z.strictObject({ ...readShape, url: urlShape });
+const fileShape = scanShape.extend(outputShape);
+
+export interface EntitySetFileOptions extends ReadOptions, OutputOptions {}
+
+export interface EntitySetReport extends Downloaded {
+  readonly file: string;
+}
+
+/** The rows of an entity set of any OData v2, v3 or v4 service. */
+export async function scanEntitySet(url: string, options: ReadOptions = {}): Promise<TableSource> {
+  const checked = checkOptions(scanShape, { ...options, url }, 'scanEntitySet');
+  return new Session(url, checked).open(async (session) =>
+    scanSet(session, await describeEntitySet(session, url, checked)),
+  );
+}
+
+/** Downloads an entity set to the Parquet file `out`, which appears whole or not at all. */
+export async function entitySetToParquet(
+  url: string,
+  options: EntitySetFileOptions,
+): Promise<EntitySetReport> {
+  const checked = checkOptions(fileShape, { ...options, url }, 'entitySetToParquet');
+  const file = resolve(checked.out);
+  if ((await stat(file).catch(() => undefined))?.isFile() === false) {
+    throw new ODataError('OUTPUT_INVALID', `${file} is not a file.`, 'Name a Parquet file.');
+  }
+  return inWorkFolder(file, ({ pages, staged }) =>
+    new Session(url, checked).run(async (session) => {
+      const set = await describeEntitySet(session, url, checked);
+      const resumption = { pages, key: [set.total, checked.headers], maxAgeMs: MAX_RESUME_AGE_MS };
+      const destination = { file: staged, compression: checked.compression };
+      const report = await downloadSet(session, set, { ...resumption, ...destination });
+      session.client.signal.throwIfAborted();
+      await rename(staged, file);
+      return { file, ...report };
+    }),
+  );
+}

@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { appendFile, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import type { Part } from '../decode/pages.ts';
+import { absentIfMissing } from '../errors.ts';
+import type { PartStore } from '../read/entity-set.ts';
+
+interface Entry extends Omit<Part, 'bytes'> {
+  readonly checksum: number;
+}
+
+export interface Resumption {
+  /** Pages are kept only for a download with an equal key. */
+  readonly key: unknown;
+  readonly maxAgeMs: number;
+}
+
+/**
+ * The finished pages of a download: a file each, and a journal with a line for each. Nothing is
+ * synced, so opening keeps only the pages, from the first on, that still match their checksum.
+ */
+export class Checkpoint implements PartStore {
+  readonly entries: Entry[] = [];
+  readonly #folder: string;
+
+  private constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** Whether `folder` has pages for this key. */
+  static async exists(folder: string, { key, maxAgeMs }: Resumption): Promise<boolean> {
+    const started = await stat(join(folder, keyFile(key))).catch(absentIfMissing);
+    return started !== undefined && Math.max(Date.now() - started.mtimeMs, 0) < maxAgeMs;
+  }
+
+  static async open(folder: string, resumption: Resumption): Promise<Checkpoint> {
+    const checkpoint = new Checkpoint(folder);
+    if (await Checkpoint.exists(folder, resumption)) await checkpoint.#recover();
+    else {
+      await checkpoint.discard();
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      await writeFile(join(folder, keyFile(resumption.key)), '');
+    }
+    return checkpoint;
+  }
+
+  async add({ bytes, ...part }: Part): Promise<void> {
+    const entry = { ...part, checksum: crc32(bytes) };
+    await writeFile(this.#pageFile(this.entries.length), bytes);
+    await appendFile(this.#journal, `${JSON.stringify(entry)}\n`);
+    this.entries.push(entry);
+  }
+
+  async *parts(): AsyncGenerator<Part> {
+    for (const [index, entry] of this.entries.entries()) {
+      yield { ...entry, bytes: await readFile(this.#pageFile(index)) };
+    }
+  }
+
+  discard(): Promise<void> {
+    return rm(this.#folder, { recursive: true, force: true });
+  }
+
+  get #journal(): string {
+    return join(this.#folder, 'journal');
+  }
+
+  #pageFile(index: number): string {
+    return join(this.#folder, `${index}.page`);
+  }
+
+  async #recover(): Promise<void> {
+    const text = (await readFile(this.#journal, 'utf8').catch(absentIfMissing)) ?? '';
+    for (const line of text.split('\n')) {
+      const entry = parseEntry(line);
+      const bytes = await readFile(this.#pageFile(this.entries.length)).catch(absentIfMissing);
+      if (!entry || !bytes || crc32(bytes) !== entry.checksum) break;
+      this.entries.push(entry);
+    }
+    await writeFile(
+      this.#journal,
+      this.entries.map((entry) => `${JSON.stringify(entry)}\n`),
+    );
+  }
+}
+
+function keyFile(key: unknown): string {
+  const text = JSON.stringify(key, (_, value) => (value instanceof Map ? [...value] : value));
+  return `${createHash('sha256').update(text).digest('hex')}.key`;
+}
+
+/** A kill may have cut the line short. */
+function parseEntry(line: string): Entry | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,130 @@
+import { open, writeFile } from 'node:fs/promises';
+import type { Metadata } from '@lakekit/metadata';
+import { type Compression, ParquetJoiner } from '@lakekit/metadata/parquet';
+import type { Part } from '../decode/pages.ts';
+import { metadataOfPlan, type Plan } from '../decode/plan.ts';
+import { hasCode } from '../errors.ts';
+import { declaredPlan, type EntitySet, surveyedPlan, tallied } from '../read/entity-set.ts';
+import { convertParts, decodedParts, jsonParts, type Parts } from '../read/parts.ts';
+import { inOrder } from '../read/scan.ts';
+import type { Session } from '../read/session.ts';
+import { Tally } from '../read/tally.ts';
+import { Checkpoint, type Resumption } from './checkpoint.ts';
+
+export interface Destination {
+  readonly file: string;
+  readonly compression?: Compression | undefined;
+}
+
+export interface Download extends Destination, Resumption {
+  /** The folder for the finished pages. */
+  readonly pages: string;
+}
+
+export interface Written {
+  readonly metadata: Metadata;
+  readonly rows: number;
+  readonly bytes: number;
+}
+
+export interface Downloaded extends Written {
+  readonly pages: number;
+  /** The pages that an earlier run had left. */
+  readonly resumedPages: number;
+}
+
+/** Writes a file and syncs it, so that a rename can never show it half written. Gives its size. */
+export async function writeDurably(file: string, content: string | AsyncIterable<Uint8Array>) {
+  const handle = await open(file, 'w');
+  try {
+    await writeFile(handle, content);
+    await handle.sync();
+    return (await handle.stat()).size;
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Joins parts, of JSON or Parquet, into one file. */
+export async function writeParts(
+  session: Session,
+  plan: Plan,
+  parts: Parts,
+  { file, compression }: Destination,
+): Promise<Written> {
+  const joiner = new ParquetJoiner();
+  const pieces = inOrder(convertParts(session, parts, { plan, format: 'parquet', compression }));
+  async function* chunks() {
+    for await (const piece of pieces) yield joiner.add(piece.bytes);
+    yield joiner.finish();
+  }
+  const bytes = await writeDurably(file, chunks());
+  return { metadata: metadataOfPlan(plan), rows: joiner.rows, bytes };
+}
+
+/** Downloads a set to one file, going on from the pages that an earlier run finished. */
+export async function downloadSet(session: Session, set: EntitySet, download: Download) {
+  const inTwoPasses = { ...download, key: [download.key, set.url] };
+  if (!set.needsSurvey && !(await Checkpoint.exists(download.pages, inTwoPasses))) {
+    const plan = declaredPlan(set);
+    const key = [inTwoPasses.key, plan, download.compression];
+    try {
+      return await downloadPages(session, set, { ...download, key }, plan);
+    } catch (error) {
+      if (!hasCode(error, 'SCHEMA_CHANGED')) throw error;
+    }
+  }
+  return downloadPages(session, set, inTwoPasses, undefined);
+}
+
+/** @param plan Without one, pages are kept as JSON until all are there to make it from. */
+async function downloadPages(
+  session: Session,
+  set: EntitySet,
+  download: Download,
+  plan: Plan | undefined,
+): Promise<Downloaded> {
+  const checkpoint = await Checkpoint.open(download.pages, download);
+  const resumedPages = checkpoint.entries.length;
+  const tally = new Tally();
+  try {
+    for (const entry of checkpoint.entries) tally.add(entry);
+    const rest = remainingParts(
+      session,
+      set,
+      checkpoint.entries.at(-1),
+      plan,
+      download.compression,
+    );
+    for await (const part of tallied(session, set, rest, tally)) await checkpoint.add(part);
+    await set.verify(tally);
+    const finalPlan = plan ?? (await surveyedPlan(set, checkpoint));
+    const written = await writeParts(session, finalPlan, checkpoint.parts(), download);
+    return { ...written, pages: tally.pages, resumedPages };
+  } catch (error) {
+    // A link that was saved may have expired, and would then stop every later run as well.
+    const isStuck = hasCode(error, 'REQUEST_REFUSED') && tally.pages === resumedPages;
+    const isTainted = hasCode(
+      error,
+      'ROWS_MISMATCH',
+      'LINK_LOOP',
+      'TABLE_CHANGED',
+      'VALUE_INVALID',
+    );
+    if (isStuck || isTainted) await checkpoint.discard();
+    throw error;
+  }
+}
+
+function remainingParts(
+  session: Session,
+  set: EntitySet,
+  last: Pick<Part, 'next'> | undefined,
+  plan: Plan | undefined,
+  compression: Compression | undefined,
+): Parts {
+  if (last && last.next === undefined) return [];
+  const start = last?.next ? { url: last.next, total: set.total } : set;
+  if (!plan) return jsonParts(session, start);
+  return decodedParts(session, start, { plan, format: 'kept', compression });
+}
