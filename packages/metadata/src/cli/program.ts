@@ -53,6 +53,8 @@ export function action<Args extends unknown[]>(
 
 /** Parses the command line, runs the command and sets the exit code. It never rejects. */
 export async function runProgram(program: Command): Promise<void> {
+  // The AWS SDK's notice about future Node versions is for who installs it, not for every run.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` that has seen enough is no failure.
     if (error.code === 'EPIPE') process.exit();
