@@ -33,9 +33,10 @@ export function pagesOf(folder: string): string[] {
   return [join(folder, 'README.md'), ...names.map((name) => join(folder, 'docs', name))];
 }
 
-export function examplesOf(folder: string): CodeBlock[] {
-  const blocks = pagesOf(folder).flatMap(readCodeBlocks);
-  return blocks.filter(({ tags }) => tags[0] === 'ts' || tags[0] === 'typescript');
+/** JavaScript is compiled as TypeScript too, so that no code goes unchecked. */
+export function examplesOf(pages: readonly string[]): CodeBlock[] {
+  const blocks = pages.flatMap(readCodeBlocks);
+  return blocks.filter(({ tags }) => /^(m?[jt]s|(java|type)script)$/.test(tags[0] ?? ''));
 }
 
 /** Where `compileExamples` puts a block in a project, less the extension. */

@@ -4,6 +4,15 @@ import { join } from 'node:path';
 import { outputOf } from '@lakekit/testkit';
 import { allPackages, type Package, ROOT, withMetadata } from './packages.ts';
 
+const BRIDGE_LIBRARIES = [
+  'parquet-wasm',
+  '@electric-sql/pglite',
+  'pg',
+  'pg-copy-streams',
+  '@types/pg',
+  '@types/pg-copy-streams',
+];
+
 /** Where the install tests keep things, all in one folder outside the checkout. */
 export class Sandbox {
   readonly #folder: string;
@@ -63,5 +72,15 @@ export class Sandbox {
       const tarballs = step.map((each) => this.tarballOf(each));
       if (step.length > 0) await outputOf('npm', ['install', ...flags, ...tarballs], { cwd });
     }
+  }
+
+  /** `metadata`, with the libraries that the users of its bridges bring themselves. */
+  async installBridges(): Promise<void> {
+    await this.install('bridges', [], ['--prefer-offline']);
+    const ranges = withMetadata([])[0]?.devDependencies ?? {};
+    const libraries = BRIDGE_LIBRARIES.map((name) => `${name}@${ranges[name]}`);
+    await outputOf('npm', ['install', '--prefer-offline', ...libraries], {
+      cwd: this.projectOf('bridges'),
+    });
   }
 }

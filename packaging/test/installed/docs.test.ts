@@ -4,7 +4,7 @@ import { outputOf } from '@lakekit/testkit';
 import { generateCbsTable, startCbsStandIn } from '@lakekit/testkit/odata/index';
 import { useMinio, useMoto, usePostgres, useServer, useTempDir } from '@lakekit/testkit/vitest';
 import { beforeAll, describe, expect, inject, it } from 'vitest';
-import { compileExamples, examplesOf, moduleOf, toCommonJs } from '../../src/examples.ts';
+import { compileExamples, examplesOf, moduleOf, pagesOf, toCommonJs } from '../../src/examples.ts';
 import { Sandbox } from '../../src/install.ts';
 import { chosenPackages } from '../../src/packages.ts';
 import { BUCKET, freshEnvironment } from '../../src/services.ts';
@@ -25,16 +25,20 @@ async function run(file) {
   await outputOf(file, [], { cwd: tempDir(), env });
 }
 
-const manuals = chosenPackages().map((each) => ({
-  id: each.id,
-  folder: join('packages', each.id),
-  packages: [each],
-}));
-if (!process.env.LAKEKIT_PACKAGES) manuals.push({ id: 'all', folder: '.', packages: [] });
+/** Which pages run in which app. */
+const manuals = chosenPackages().flatMap((each) => {
+  const [readme, ...docs] = pagesOf(join('packages', each.id));
+  if (each.id !== 'metadata') return { id: each.id, pages: [readme, ...docs], packages: [each] };
+  return [
+    { id: each.id, pages: [readme], packages: [each] },
+    { id: 'bridges', pages: docs, packages: [] },
+  ];
+});
+if (!process.env.LAKEKIT_PACKAGES) manuals.push({ id: 'all', pages: pagesOf('.'), packages: [] });
 
-describe.each(manuals)('the manual in $folder', ({ id, folder, packages }) => {
+describe.each(manuals)('the manual of $id', ({ id, pages, packages }) => {
   const project = sandbox.projectOf(id);
-  const examples = examplesOf(folder);
+  const examples = examplesOf(pages);
   const runnable = examples.filter(({ tags }) => !tags.includes('no-run'));
   let typeErrors = [];
   beforeAll(async () => {

@@ -14,9 +14,8 @@ export default async function setup({ provide }) {
     await sandbox.pack(packages);
     // First, so that the others find every download in npm's cache.
     await sandbox.install('all', packages);
-    await Promise.all(
-      packages.map((each) => sandbox.install(each.id, [each], ['--prefer-offline'])),
-    );
+    const installs = packages.map((each) => sandbox.install(each.id, [each], ['--prefer-offline']));
+    await Promise.all([...installs, sandbox.installBridges()]);
   } catch (error) {
     await remove();
     throw error;

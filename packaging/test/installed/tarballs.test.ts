@@ -108,7 +108,8 @@ describe.each(chosenPackages())('the tarball of $id', (manifest) => {
     const program = join(modules, '.bin', ...Object.keys(manifest.bin));
     const command = (...args) => outputOf(program, args, { cwd: folder, env: cbs.env });
     const write = (name, text) => writeFileSync(join(folder, name), text);
-    expect(await command('--version')).toBe(`${manifest.version}\n`);
+    const askVersion = ['--no', '--', ...Object.keys(manifest.bin), '--version'];
+    expect(await outputOf('npx', askVersion, { cwd: project })).toBe(`${manifest.version}\n`);
     await JOBS[manifest.id]({ command, node, write, folder });
   });
 });

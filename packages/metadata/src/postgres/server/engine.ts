@@ -83,7 +83,8 @@ export function borrowServer(handle: PgHandle, drivers: Drivers): Engine {
 }
 
 function borrowPool(pool: PgPool, drivers: Drivers): Engine {
-  const label = labelOf(createClient(pool.Client, pool.options));
+  // This client only resolves the address. Given the pool's own `stream`, it would open a socket.
+  const label = labelOf(createClient(pool.Client, { ...pool.options, stream: undefined }));
   const acquire = async (signal?: AbortSignal) => {
     const connecting = pool.connect();
     try {
