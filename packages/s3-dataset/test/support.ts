@@ -13,6 +13,9 @@ import { expect } from 'vitest';
 import { loadParquet } from '../src/codec/tasks.ts';
 import { readRows } from '../src/index.ts';
 
+// Many tests store empty partition values, and those that care about warnings take them.
+process.removeAllListeners('warning');
+
 /** A kind of storage, and ways to reach it that do not go through the package. */
 export interface Place {
   name: string;
@@ -66,7 +69,7 @@ export async function useS3() {
       return sizes;
     },
     async put(url, body) {
-      await client.send(new PutObjectCommand({ ...address(url), Body: body }));
+      await client.send(new PutObjectCommand({ ...address(url), Body: Buffer.from(body) }));
     },
     async get(url) {
       return (await client.send(new GetObjectCommand(address(url)))).Body.transformToByteArray();

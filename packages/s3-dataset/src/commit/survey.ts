@@ -57,7 +57,9 @@ export async function surveyWrites(store: Store, ownId?: string): Promise<Survey
     }
     const seenAt = markers.reduce((latest, marker) => Math.max(latest, marker.modifiedAt), 0);
     const intent = intentOf(openKey);
-    writes.push({ id, openKey, intent, verdict, markers, seenAt, silentFor: now - seenAt });
+    // S3 tells the time in whole seconds, so a marker can seem to be from the future.
+    const silentFor = Math.max(0, now - seenAt);
+    writes.push({ id, openKey, intent, verdict, markers, seenAt, silentFor });
   });
   return { writes, strays };
 }

@@ -32,7 +32,7 @@ interface Recovery {
 }
 
 export function describeWrite({ id, intent, verdict, silentFor }: OpenWrite): PendingWrite {
-  const silentSeconds = Math.max(0, Math.round(silentFor / 1000));
+  const silentSeconds = Math.round(silentFor / 1000);
   return { id, kind: intent.kind, isCommitted: verdict === 'commit', silentSeconds };
 }
 

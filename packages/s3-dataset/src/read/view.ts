@@ -76,6 +76,7 @@ export async function withView<Result>(
   { list, isLoose = false, attempts = READ_ATTEMPTS }: ViewOptions = {},
 ): Promise<Result> {
   const { store, options } = dataset;
+  let lastFailure: unknown;
   for (let attempt = 0; attempt < attempts; attempt++) {
     if (attempt > 0) await backOff(attempt, options.signal);
     const view = await observe(dataset, list).catch(unlessChanged);
@@ -86,7 +87,10 @@ export async function withView<Result>(
     // A view of two states at once can look like a broken dataset.
     if (!(await (checking ?? isCurrent(store, view)))) continue;
     if (used.status === 'fulfilled') return used.value;
+    // The very same error comes from the job's input, which no new listing can mend.
+    if (used.reason === lastFailure) throw lastFailure;
     unlessChanged(used.reason);
+    lastFailure = used.reason;
   }
   throw datasetChanged(store.url, 'kept changing while it was being listed');
 }

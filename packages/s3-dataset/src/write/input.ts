@@ -1,13 +1,15 @@
 import { type Column, isLakekitError, type Metadata } from '@lakekit/metadata';
 import {
+  batchFromColumns,
   castData,
-  castSource,
   closeSource,
+  createBuilder,
   type PreparedSource,
   peek,
   Spool,
   type TableInput,
   toTableSource,
+  valueReader,
   withRelease,
 } from '@lakekit/metadata/arrow';
 import type { Data, RecordBatch } from 'apache-arrow';
@@ -59,24 +61,38 @@ async function keepStoredTypes(source: PreparedSource, stored: Metadata): Promis
     throw error;
   }
   const types = new Map(kept.map(({ name, type }) => [name, { type }]));
-  const batches = withRelease(queue.drain(), () => spool.close());
-  const cast = castSource(
-    { batches },
-    metadata.mapColumns(({ name }) => types.get(name) ?? {}),
-  );
-  return { ...cast, inferred: source.inferred.filter((name) => !types.has(name)) };
+  const final = metadata.mapColumns(({ name }) => types.get(name) ?? {});
+  async function* converted() {
+    for await (const batch of queue.drain()) {
+      yield batchFromColumns(
+        final,
+        final.columns.map((column) => convert(batch, metadata, column)),
+      );
+    }
+  }
+  const inferred = source.inferred.filter((name) => !types.has(name));
+  return { metadata: final, batches: withRelease(converted(), () => spool.close()), inferred };
 }
 
 function mayKeep({ dataType: inferred }: Column, { dataType: stored }: Column): boolean {
   // A bigint does ask for 64 bits.
   if (inferred.kind === 'int') return stored.kind === 'int' && stored.bits === 64;
-  return mayCast(inferred, stored);
+  return mayCast(inferred, stored) || (inferred.kind === 'string' && stored.kind === 'decimal');
 }
 
-function fits(batch: RecordBatch, metadata: Metadata, { name, dataType }: Column): boolean {
+/** In plain objects a decimal is text, which a cast of Arrow data does not take for a number. */
+function convert(batch: RecordBatch, metadata: Metadata, { name, dataType: to }: Column): Data {
   const [data] = columnsNamed(batch, metadata, [name]) as [Data];
+  const from = metadata.requireColumn(name).dataType;
+  if (to.kind !== 'decimal') return castData(data, from, to, { name, rowsBefore: 0 });
+  const [read, builder] = [valueReader(data, from), createBuilder(to, data.length)];
+  for (let row = 0; row < data.length; row++) builder.append(read(row));
+  return builder.finish();
+}
+
+function fits(batch: RecordBatch, metadata: Metadata, column: Column): boolean {
   try {
-    castData(data, metadata.requireColumn(name).dataType, dataType, { name, rowsBefore: 0 });
+    convert(batch, metadata, column);
     return true;
   } catch (error) {
     if (isLakekitError(error)) return false;

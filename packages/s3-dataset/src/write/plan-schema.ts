@@ -29,7 +29,7 @@ const CASTS: Partial<Record<Kind, readonly Kind[]>> = {
   int: NUMBERS,
   float: NUMBERS,
   decimal: ['int'],
-  string: ['date', 'time', 'timestamp', 'decimal'],
+  string: ['date', 'time', 'timestamp'],
   date: ['timestamp'],
   timestamp: ['date'],
   binary: ['fixed_binary'],

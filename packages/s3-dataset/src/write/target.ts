@@ -1,4 +1,4 @@
-import { isLakekitError, type Metadata, type Partition } from '@lakekit/metadata';
+import { isLakekitError, type Metadata, type Partition, warn } from '@lakekit/metadata';
 import { batchFromColumns } from '@lakekit/metadata/arrow';
 import type { RecordBatch } from 'apache-arrow';
 import { Codec } from '../codec/codec.ts';
@@ -12,6 +12,7 @@ import type { Dataset } from '../read/dataset.ts';
 import { arrowBytesOf, scanFiles } from '../read/scan.ts';
 import { readSchema } from '../read/schema.ts';
 import type { View } from '../read/view.ts';
+import { splitUrl } from '../store/open.ts';
 import { FileWriter } from './file-writer.ts';
 import type { Stored } from './plan-schema.ts';
 import { type Change, type Destination, refusePlainFolders } from './session.ts';
@@ -43,8 +44,10 @@ export interface ChangeReport {
   readonly allPartitions: readonly Partition[];
 }
 
+/** A catalog needs a name too, so a schema that has none takes the folder's. */
 export function withLocation(metadata: Metadata, url: string): Metadata {
-  return metadata.with({ table_location: url, file_format: 'parquet' });
+  const name = metadata.name || splitUrl(url)?.name;
+  return metadata.with({ name, table_location: url, file_format: 'parquet' });
 }
 
 /** What is stored, if anything. An overwrite can do without it, and so mends a broken dataset. */
@@ -179,6 +182,11 @@ export class Target {
       partitions: this.names.describe(added.map(({ folder }) => folder)),
       allPartitions: this.names.describe([...kept, ...added].map(({ folder }) => folder)),
     };
+    const blank = added.find(({ folder }) => folder.includes('=/'));
+    if (blank) {
+      const message = `Spark cannot read a dataset with an empty partition value, as in ${url}${blank.folder}.`;
+      warn(this.#options, 'PARTITION_VALUE_EMPTY', `${message} Use null if Spark must.`);
+    }
     return { dropped, report };
   }
 }

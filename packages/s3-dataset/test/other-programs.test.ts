@@ -1,0 +1,89 @@
+import { readdirSync } from 'node:fs';
+import { conformanceData, runPython } from '@lakekit/testkit';
+import { usePython } from '@lakekit/testkit/vitest';
+import { describe, expect, it } from 'vitest';
+import { compactDataset, readRows, scanDataset, writeDataset } from '../src/index.ts';
+import { expectRows, sorted, useDisk } from './support.ts';
+
+const disk = useDisk();
+const python = await usePython();
+const corpus = conformanceData('parquet');
+
+const VALUES = [null, '', 'a/b', '007', 'NULL', '[x]', 'a b', 'a+b', 'EUR=', '100%', 'é日😀'];
+
+describe.skipIf(!python)('pyarrow, DuckDB and polars', () => {
+  it('read what we write, also beside the markers of a dead write', async () => {
+    const url = disk.fresh();
+    const rows = VALUES.map((p, id) => ({
+      id,
+      price: '12345678901234567.89',
+      tags: ['x', null],
+      p,
+    }));
+    const types = { id: 'int32', price: 'decimal128(19,2)' };
+    await writeDataset(url, rows.slice(0, 6), { partitionBy: ['p'], types });
+    await writeDataset(url, rows.slice(3), { mode: 'upsert', key: ['id'] });
+    await compactDataset(url);
+    await disk.put(`${url}_lakekit.dead.append.none.none.open`, '');
+    await disk.put(`${url}_lakekit.dead.end/_abort`, '');
+    const script = `
+      import duckdb, polars, pyarrow.dataset as ds
+      result = [
+          ds.dataset(args, partitioning="hive").to_table().to_pylist(),
+          duckdb.read_parquet(args + "**/*.parquet", hive_partitioning=True).to_arrow_table().to_pylist(),
+          polars.read_parquet(args, hive_partitioning=True).to_dicts(),
+      ]`;
+    const results = await runPython<object[][]>(script, url);
+    expect(results.map(sorted)).toEqual([sorted(rows), sorted(rows), sorted(rows)]);
+  });
+
+  it('write what we read, filter and replace', async () => {
+    const root = disk.fresh();
+    const values = VALUES.filter((value) => value !== 'NULL');
+    const script = `
+      import datetime, os, duckdb, polars, pyarrow as pa, pyarrow.dataset as ds
+      root, values = args
+      os.makedirs(root)
+      table = pa.table({"id": pa.array(range(len(values)), "int32"), "p": values, "day": [datetime.date(2024, 1, 31)] * len(values)})
+      ds.write_dataset(table, root + "pyarrow", format="parquet", partitioning=["p", "day"], partitioning_flavor="hive")
+      duckdb.from_arrow(table).write_parquet(root + "duckdb", partition_by=["p", "day"])
+      polars.from_arrow(table).write_parquet(root + "polars", partition_by=["p", "day"])`;
+    await runPython(script, [root, values]);
+    const rows = values.map((p, id) => ({ id, p, day: '2024-01-31' }));
+    for (const url of ['pyarrow', 'duckdb', 'polars'].map((name) => root + name)) {
+      await expectRows(url, rows);
+      for (const row of rows) await expectRows(url, [row], { where: { p: row.p } });
+      const replaced = rows.map((row) => ({ ...row, id: row.id + 100 }));
+      await writeDataset(url, replaced, { mode: 'overwrite_partitions' });
+      await expectRows(url, replaced);
+    }
+  });
+});
+
+describe.skipIf(!corpus)("Apache's Parquet test files", () => {
+  it("give Spark's timestamps of the year 9999", async () => {
+    const rows = await readRows(`${corpus}/int96_from_spark.parquet`, { limit: 3 });
+    expect(rows.at(-1)).toEqual({ a: new Date('9999-12-31T03:00:00Z') });
+  });
+
+  it.skipIf(!python)('hold the same rows for pyarrow after a read and a write', async () => {
+    const root = disk.fresh();
+    // pyarrow overflows the INT96 file.
+    const names = readdirSync(corpus).filter(
+      (name) => name.endsWith('.parquet') && !name.startsWith('int96'),
+    );
+    for (const name of names) await writeDataset(root + name, scanDataset(`${corpus}/${name}`));
+    const script = `
+      import contextlib, pyarrow.parquet as pq
+      corpus, root, names = args
+      def same(name):
+          theirs, ours = pq.read_table(f"{corpus}/{name}"), pq.read_table(root + name)
+          with contextlib.suppress(NotImplementedError):
+              ours = ours.cast(theirs.schema)
+          # NaN equals nothing, so those files are compared as text.
+          return ours.equals(theirs) or repr(ours.to_pylist()) == repr(theirs.to_pylist())
+      result = [name for name in names if not same(name)]`;
+    expect(names.length).toBeGreaterThan(40);
+    expect(await runPython(script, [corpus, root, names])).toEqual([]);
+  });
+});

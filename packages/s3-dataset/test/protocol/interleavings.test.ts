@@ -1,0 +1,241 @@
+// biome-ignore assist/source/organizeImports: the harness must replace modules before they load
+import {
+  freshMemory,
+  hooks,
+  intercepted,
+  markerKinds,
+  never,
+  plainRows,
+  rowText,
+} from './harness.ts';
+import { setImmediate } from 'node:timers/promises';
+import { type Random, seededRandom } from '@lakekit/testkit';
+import { expect, it } from 'vitest';
+import {
+  compactDataset,
+  deleteDataset,
+  readRows,
+  recoverDataset,
+  writeDataset,
+} from '../../src/index.ts';
+import { times } from '../support.ts';
+
+const SEEDS = Number(process.env.LAKEKIT_INTERLEAVINGS ?? 300);
+const HOUR_MS = 3_600_000;
+const MODES = [
+  'append',
+  'append',
+  'overwrite',
+  'overwrite_partitions',
+  'upsert',
+  'compact',
+  'delete',
+  'retype',
+];
+const FIRST = ['a', 'a', 'b', 'c'].map((part, id) => ({ part, id, value: 'first', by: 'first' }));
+
+const textOf = (rows) => rows.map(rowText).sort().join();
+
+class Writer {
+  readonly mode: string;
+  readonly rows;
+  /** The writes that committed after it opened, and whether that was too late for it to have read. */
+  overlaps = new Map<string, boolean>();
+  hasStored = false;
+  hasCommitted = false;
+  readonly name: string;
+
+  constructor(name: string, random: Random) {
+    this.name = name;
+    this.mode = random.pick(MODES);
+    const parts = random.shuffled(['a', 'b', 'c', 'd']).slice(0, 2);
+    const ids = random.shuffled([0, 1, 2, 3, 4]);
+    const value = this.mode === 'retype' ? true : name;
+    const addsRows = this.mode !== 'compact' && this.mode !== 'delete';
+    this.rows = addsRows ? parts.map((part, at) => ({ part, id: ids[at], value, by: name })) : [];
+  }
+
+  run(url, options) {
+    if (this.mode === 'compact') return compactDataset(url, options);
+    if (this.mode === 'delete') return deleteDataset(url, { where: 'part in (a, b)', ...options });
+    const mode = this.mode === 'retype' ? 'overwrite' : this.mode;
+    return writeDataset(url, this.rows, { mode, partitionBy: ['part'], key: ['id'], ...options });
+  }
+
+  removes({ part, id }): boolean {
+    if (this.mode === 'upsert') return this.rows.some((row) => row.id === id);
+    if (this.mode === 'overwrite_partitions') return this.rows.some((row) => row.part === part);
+    if (this.mode === 'delete') return part === 'a' || part === 'b';
+    return this.mode === 'overwrite' || this.mode === 'retype';
+  }
+
+  /** An append that commits while this one opens counts wholly before it, or wholly after. */
+  statesAfter(state): object[][] {
+    let choices: string[][] = [[]];
+    for (const [name, isLate] of this.overlaps) {
+      const spared = choices.map((names) => [...names, name]);
+      choices = isLate ? spared : [...choices, ...spared];
+    }
+    return choices.map((spared) => [
+      ...state.filter((row) => spared.includes(row.by) || !this.removes(row)),
+      ...this.rows,
+    ]);
+  }
+}
+
+/** Lets one waiting store call through at a time, and keeps the states that the dataset may be in. */
+class World {
+  readonly store = freshMemory();
+  readonly writers: Writer[] = [];
+  states: object[][] = [FIRST];
+  readonly history = [this.states];
+  readonly #random: Random;
+  readonly #waiting: { weight: () => number; go: () => void }[] = [];
+  #running = 0;
+
+  constructor(random: Random) {
+    this.#random = random;
+  }
+
+  /** Starts a job that pauses at random, and may be killed or lose a reply. */
+  start(job, { writer = undefined, clockError = 0, hasFaults = true } = {}) {
+    const random = this.#random;
+    const killAt = hasFaults && random.below(4) === 0 ? random.below(70) : -1;
+    const failAt = hasFaults && random.below(5) === 0 ? random.below(70) : -1;
+    let [calls, speed, isDead] = [0, 1, false];
+    const options = intercepted(async (call, perform) => {
+      if (random.below(8) === 0) speed = random.pick([0.01, 1, 1, 100]);
+      await new Promise<void>((go) => this.#waiting.push({ weight: () => speed, go }));
+      if (!isDead && calls === killAt) this.#running--;
+      isDead ||= calls === killAt;
+      if (isDead) return never();
+      const number = calls++;
+      if (writer) this.#note(writer, call);
+      const result = await perform();
+      if (writer && call.name === 'putOutcome') this.#noteOutcome(writer, call.key);
+      if (number !== failAt) return result;
+      if (call.name === 'putMarkerOnce') return false;
+      throw Object.assign(new Error('A lost reply'), { code: 'LOST' });
+    }, clockError);
+    const ending = { value: undefined, error: undefined, isOver: false, from: 0, to: 0 };
+    this.#running++;
+    const end = (fields) => {
+      Object.assign(ending, fields, { isOver: true, to: this.history.length });
+      if (!isDead) this.#running--;
+    };
+    const begin = async () => {
+      for (let wait = random.below(12); wait > 0; wait--) {
+        await new Promise<void>((go) => this.#waiting.push({ weight: () => 0.2, go }));
+      }
+      ending.from = this.history.length - 1;
+      return job(options);
+    };
+    begin().then(
+      (value) => end({ value }),
+      (error) => end({ error }),
+    );
+    return ending;
+  }
+
+  #note(writer, { name, key }) {
+    if (name === 'putMarkerOnce') Object.assign(writer, { openKey: key, overlaps: new Map() });
+    if (name === 'upload' || (name === 'putMarker' && key.includes('.drop.')))
+      writer.hasStored = true;
+  }
+
+  #noteOutcome(writer, key) {
+    const isOwn = key.split('.')[1] === writer.openKey?.split('.')[1];
+    const counts =
+      this.store.objects.get(key)?.value === 'commit' && this.store.objects.has(writer.openKey);
+    if (!isOwn || !counts || writer.hasCommitted) return;
+    writer.hasCommitted = true;
+    this.states = this.states.flatMap((state) => writer.statesAfter(state));
+    this.history.push(this.states);
+    if (writer.mode !== 'append') return;
+    for (const other of this.writers) other.overlaps.set(writer.name, other.hasStored);
+  }
+
+  async runToEnd() {
+    for (await setImmediate(); this.#running > 0; await setImmediate()) {
+      const files = new Set(await plainRows(this.store));
+      const isHeld = (state) => state.every((row) => files.has(rowText(row)));
+      expect(this.states.some(isHeld), 'the files hold every committed row').toBe(true);
+      const ranks = this.#waiting.map(({ weight }) => this.#random.next() ** (1 / weight()));
+      this.#waiting.splice(ranks.indexOf(Math.max(...ranks)), 1)[0]?.go();
+      this.store.clock += 20;
+    }
+  }
+}
+
+async function play(seed: number, counts: Record<string, number>) {
+  const random = seededRandom(seed);
+  const world = new World(random);
+  const { url } = world.store;
+  hooks.onBackOff = () => {
+    world.store.clock += 3000;
+  };
+  for (const half of [0, 1]) {
+    const rows = FIRST.filter(({ id }) => id % 2 === half);
+    await writeDataset(url, rows, { partitionBy: ['part'], key: ['id'] });
+  }
+  world.writers.push(...times(1 + random.below(3), (index) => new Writer(`w${index}`, random)));
+  const writes = world.writers.map((writer) =>
+    world.start((options) => writer.run(url, options), { writer }),
+  );
+  const clockError = random.pick([HOUR_MS, 0, -10_000]);
+  world.start((options) => recoverDataset(url, options), { clockError });
+  const reads = [undefined, { part: ['a', 'b'] }].map((where) => ({
+    keeps: ({ part }) => !where || where.part.includes(part),
+    ending: world.start((options) => readRows(url, { where, ...options }), { hasFaults: false }),
+  }));
+  await world.runToEnd();
+
+  const count = (what) => {
+    counts[what] = (counts[what] ?? 0) + 1;
+  };
+  for (const [index, { error, isOver, value }] of writes.entries()) {
+    const { hasCommitted, mode } = world.writers[index];
+    count(isOver ? (error?.code ?? 'written') : 'killed');
+    expect([
+      undefined,
+      'LOST',
+      'WRITE_ABORTED',
+      'CLEANUP_FAILED',
+      'SCHEMA_MISMATCH',
+      'VALUE_INVALID',
+    ]).toContain(error?.code);
+    if (error) expect(error.code, error.stack).toBeDefined();
+    const changes = value?.removedFiles.length > 0 || value?.files?.length > 0;
+    if (changes || error)
+      expect(hasCommitted, mode).toBe(!error || error.code === 'CLEANUP_FAILED');
+  }
+  for (const { ending, keeps } of reads) {
+    count(ending.error?.code ?? 'read');
+    const during = world.history.slice(ending.from, ending.to).flat();
+    if (ending.error) expect(ending.error).toMatchObject({ code: 'DATASET_CHANGED' });
+    else expect(during.map((state) => textOf(state.filter(keeps)))).toContain(textOf(ending.value));
+  }
+  const settled = textOf(await readRows(url));
+  expect(world.states.map(textOf)).toContain(settled);
+  await recoverDataset(url, { leaseSeconds: 0 });
+  expect(textOf(await readRows(url))).toBe(settled);
+  expect((await plainRows(world.store)).join()).toBe(settled);
+  const markers = await markerKinds(world.store);
+  const dead = markers.filter((kind) => kind === 'open').length;
+  expect(markers).toEqual([...times(dead, () => 'end'), ...times(dead, () => 'open'), 'version']);
+}
+
+it(
+  'keeps the commit rules however writers, a recoverer with a wrong clock and readers interleave',
+  async () => {
+    const counts = {};
+    for (let seed = 1; seed <= SEEDS; seed++) {
+      await play(seed, counts).catch((cause) => {
+        throw new Error(`With the random start ${seed}: ${cause.message}`, { cause });
+      });
+    }
+    const endings = ['written', 'killed', 'WRITE_ABORTED', 'read', 'DATASET_CHANGED'];
+    expect(Object.keys(counts)).toEqual(expect.arrayContaining(endings));
+  },
+  SEEDS * 400,
+);
