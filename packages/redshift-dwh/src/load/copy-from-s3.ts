@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { chunksOf, isS3Url, mapConcurrently, messageOf, warn } from '@lakekit/metadata';
+import { identifier, join, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import type { Session } from '../connect/session.ts';
+import { WarehouseError } from '../errors.ts';
+import { printJsonPath } from '../model/jsonpaths.ts';
+import { FILE_ID } from '../model/sources.ts';
+import { namesOf, type Source } from '../model/warehouse.ts';
+import { copySteps, type FileShape, manifestOf } from '../plan/copy.ts';
+import { copyTarget } from '../plan/landing.ts';
+import { shapeOf } from '../read/file-shape.ts';
+import type { SourceFile } from '../sources/store.ts';
+import { runStage } from './execute.ts';
+import { type Landed, type LandJob, reportFiles } from './land.ts';
+import { rollBack } from './transaction.ts';
+
+interface Group {
+  readonly shape: FileShape;
+  readonly files: readonly SourceFile[];
+}
+
+const SHAPES_AT_ONCE = 32;
+/** COPY does not say which file a row came from, so a file id is that of a COPY. */
+const COPIES_PER_LOG = 100;
+const FILES_PER_MIRROR_COPY = 1000;
+
+/** On Redshift the files stay on S3, and each COPY reads those that its manifest lists. */
+export async function copyFromS3(job: LandJob): Promise<Landed> {
+  const { session, context, delta, options } = job;
+  const { source } = job.input;
+  const folder = `${manifestFolder(job).replace(/\/$/, '')}/${randomUUID()}/`;
+  const groups = await groupFiles(job);
+  const bucket = await job.stores.bucket(source.region);
+  const written: string[] = [];
+  const put = async (name: string, text: string) => {
+    await bucket.put(folder + name, text);
+    written.push(folder + name);
+    return folder + name;
+  };
+  try {
+    const paths =
+      typeof source.jsonpaths === 'object' ? source.jsonpaths.map(printJsonPath) : undefined;
+    const jsonpaths = paths && (await put('jsonpaths.json', JSON.stringify({ jsonpaths: paths })));
+    const iamRole = options.iamRole ?? session.iamRole;
+    let rows = 0;
+    let done = 0;
+    for (const [index, { shape, files }] of groups.entries()) {
+      const fileId = delta.firstNewId + index;
+      const manifest = await put(`${fileId}.manifest`, manifestOf(files));
+      const steps = copySteps(context, delta, { ...shape, fileId, manifest, jsonpaths, iamRole });
+      const tallies = await runStage(session, { label: `copying ${source.name}`, steps }).catch(
+        (error) => explainCopy(session, error, files),
+      );
+      rows += tallies.inserted ?? 0;
+      done += files.length;
+      reportFiles(job, done);
+    }
+    if (rows > 0) await warnOfEmptyColumns(job);
+    const ids = groups.flatMap(({ files }, index) =>
+      files.map((file) => ({ ...file, id: delta.firstNewId + index })),
+    );
+    return { rows, files: ids };
+  } finally {
+    // One that stays behind does no harm.
+    await mapConcurrently(written, SHAPES_AT_ONCE, (url) => bucket.delete(url).catch(() => {}));
+  }
+}
+
+function manifestFolder({ input: { source, location = '' } }: LandJob): string {
+  if (!isS3Url(location)) {
+    const problem = `Redshift reads only from S3, and the source "${source.name}" is not there.`;
+    throw new WarehouseError('OPTION_INVALID', problem, 'Upload it, and give its s3:// location.');
+  }
+  if (source.manifests) return source.manifests;
+  const remedy =
+    "Give --manifests s3://bucket/folder/, in the data's region and outside its folders.";
+  throw new WarehouseError('OPTION_INVALID', 'Redshift needs a folder for manifests.', remedy);
+}
+
+async function groupFiles({ input: { source, store }, files }: LandJob): Promise<Group[]> {
+  const shapes = await mapConcurrently(files, SHAPES_AT_ONCE, (file) =>
+    shapeOf(source, store, file),
+  );
+  const alike = new Map<string, { shape: FileShape; files: SourceFile[] }>();
+  for (const [index, shape] of shapes.entries()) {
+    const key = JSON.stringify(shape);
+    const group = alike.get(key) ?? { shape, files: [] };
+    group.files.push(files[index] as SourceFile);
+    alike.set(key, group);
+  }
+  const size = filesPerCopy(source, files.length);
+  return [...alike.values()].flatMap(({ shape, files }) =>
+    chunksOf(files, size).map((part) => ({ shape, files: part })),
+  );
+}
+
+function filesPerCopy(source: Source, count: number): number {
+  return (
+    source.filesPerCopy ??
+    (source.mode === 'log' ? Math.ceil(count / COPIES_PER_LOG) : FILES_PER_MIRROR_COPY)
+  );
+}
+
+/** The error only points at a system view, which an aborted transaction cannot read. */
+async function explainCopy(
+  session: Session,
+  cause: unknown,
+  files: readonly SourceFile[],
+): Promise<never> {
+  if (!/load_error/i.test(messageOf(cause))) throw cause;
+  await rollBack(session);
+  // Serverless denies stl_load_errors. If this is denied too, the first error still stands.
+  const found = await session
+    .run(
+      sql`select trim(file_name), line_number, trim(column_name), trim(error_message)
+from sys_load_error_detail where session_id = pg_backend_pid() order by start_time desc limit 20`,
+    )
+    .catch(() => undefined);
+  const isOurs = (name = '') => name !== '' && files.some(({ url }) => url.startsWith(name));
+  const [file, line, column, reason] = found?.rows.find(([name]) => isOurs(name ?? '')) ?? [];
+  const remedy = 'Nothing was changed. Correct the file or the source, and run again.';
+  if (!file)
+    throw new WarehouseError(
+      'LOAD_FAILED',
+      `${files[0]?.url}${files.length > 1 ? ' or a file after it' : ''} failed to load. ${messageOf(cause)}`,
+      '',
+      { cause },
+    );
+  const problem = `${file}, line ${line}${column ? `, column "${column}"` : ''}: ${reason?.replace(/\.$/, '')}.`;
+  throw new WarehouseError('LOAD_FAILED', problem, remedy, {
+    cause,
+    details: { file, line: Number(line), column, reason },
+  });
+}
+
+/** Here a key that no record has cannot be told from one that is always null. */
+async function warnOfEmptyColumns({ session, context, delta, options }: LandJob): Promise<void> {
+  const { source } = delta;
+  const names = namesOf(source.columns).filter((name) => !source.optional.includes(name));
+  if (names.length === 0) return;
+  const counts = names.map((name) => sql`count(${identifier(name)})`);
+  const { rows } = await session.run(sql`select ${join(counts)}
+from ${tableIdentifier(copyTarget(context, delta))} where ${identifier(FILE_ID)} >= ${delta.firstNewId}`);
+  const empty = names.filter((_, slot) => Number(rows[0]?.[slot]) === 0);
+  if (empty.length === 0) return;
+  const message = `Every new row of the source "${source.name}" has null in ${empty.join(', ')}. Check the names.`;
+  warn(options, 'KEY_MISSING', message);
+}

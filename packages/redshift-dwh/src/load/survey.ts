@@ -1,0 +1,58 @@
+import { resolve } from 'node:path';
+import { isS3Url, type RunOptions, warn } from '@lakekit/metadata';
+import type { Session } from '../connect/session.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { actionOf, type Changes } from '../plan/changes.ts';
+import { type FilePlan, planFiles } from '../plan/files.ts';
+import type { Delta } from '../plan/landing.ts';
+import type { SourceFile } from '../sources/store.ts';
+import { type Input, listInput } from './inputs.ts';
+import type { SourceReport } from './report.ts';
+import { readLoadedFiles } from './stored.ts';
+
+/** What a run has to do about one source. */
+export interface Survey {
+  readonly input: Input;
+  readonly files: FilePlan<SourceFile>;
+  readonly delta: Delta;
+  /** Whether the landing table is new, so that the notes on earlier files no longer hold. */
+  readonly startsEmpty: boolean;
+  readonly report: SourceReport;
+}
+
+export async function surveySource(
+  session: Session,
+  { warehouse, changes }: { warehouse: Warehouse; changes: Changes },
+  input: Input,
+  options: RunOptions,
+): Promise<Survey> {
+  const { source, location = '' } = input;
+  options.onProgress?.({ phase: `listing ${source.name}`, done: 0, unit: 'files' });
+  const startsEmpty = !changes.stored.catalog.has(source.table);
+  const loaded = startsEmpty ? [] : await readLoadedFiles(session, warehouse, source.table);
+  const root = isS3Url(location) ? location : resolve(location);
+  const listed = await listInput(
+    input,
+    loaded.some(({ url }) => url.startsWith(root)),
+    options,
+  );
+  const isWhole = actionOf(changes, source.table) !== 'keep';
+  const files = planFiles(source, listed, loaded, isWhole);
+  const { toLoad, goneIds, firstNewId, stuck } = files;
+  if (stuck.length > 0) {
+    const message = `${stuck.length} files of "${source.name}", such as ${stuck[0]}, are not read again: one COPY loaded them with a file that is gone. Their landed rows stay.`;
+    warn(options, 'FILES_NOT_RELOADED', message);
+  }
+  const counts = {
+    newFiles: files.added,
+    changedFiles: files.changed,
+    removedFiles: files.removed,
+  };
+  return {
+    input,
+    files,
+    startsEmpty,
+    delta: { source, isWhole, hasNewFiles: toLoad.length > 0, goneIds, firstNewId },
+    report: { name: source.name, files: listed.length, ...counts, rows: 0 },
+  };
+}

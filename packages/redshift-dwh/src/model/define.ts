@@ -1,0 +1,116 @@
+import { checkShape, formatProblems, type Problem, printType } from '@lakekit/metadata';
+import { WarehouseError } from '../errors.ts';
+import { CONTROL_TABLES, tablesOf } from '../plan/tables.ts';
+import type { DimensionDefinition, WarehouseDefinition } from './definition.ts';
+import { inDependencyOrder, resolveDimension } from './dimensions.ts';
+import { resolveFact } from './facts.ts';
+import { checkLayout, layoutWarnings } from './layout.ts';
+import { Place, resolveEach } from './place.ts';
+import { dimensionShape, timeDimensionShape, warehouseShape } from './shape.ts';
+import { resolveSource } from './sources.ts';
+import { withUnknownMembers } from './unknown-members.ts';
+import {
+  allColumns,
+  type Column,
+  type Dimension,
+  namesOf,
+  primaryKeyOf,
+  type StarTable,
+  type Warehouse,
+} from './warehouse.ts';
+
+/** Validates a model as a whole. `MODEL_INVALID` lists what is wrong with it. */
+export function defineWarehouse(model: WarehouseDefinition): Warehouse {
+  return resolveWarehouse(model, 'The model');
+}
+
+/** Goes layer by layer, so that a mistake in a source is not reported again for its users. */
+export function resolveWarehouse(given: unknown, origin: string): Warehouse {
+  refuseProblems(shapeProblems(given), origin);
+  const definition = given as WarehouseDefinition;
+  const { name, schema = 'public', checks = {}, analyses = {} } = definition;
+  const place = new Place();
+  if (!/^[a-z][a-z0-9_-]{0,39}$/.test(name)) {
+    place.at('name').refuse('must be 1 to 40 lower-case letters, digits, _ and -, a letter first.');
+  }
+  place.at('schema').checkName(schema);
+  const sources = resolveEach(definition.sources, place.at('sources'), (key, source, at) =>
+    resolveSource(key, { ...source, manifests: source.manifests ?? definition.manifests }, at),
+  );
+  refuseProblems(place.problems, origin);
+
+  const listed = resolveEach(definition.dimensions, place.at('dimensions'), (key, dimension, at) =>
+    resolveDimension(key, dimension, sources, at),
+  );
+  if (listed.length < Object.keys(definition.dimensions ?? {}).length) {
+    refuseProblems(place.problems, origin);
+  }
+  const ordered = inDependencyOrder(listed, place.at('dimensions'));
+  const facts = resolveEach(definition.facts, place.at('facts'), (key, fact, at) =>
+    resolveFact(key, fact, { sources, dimensions: ordered }, at),
+  );
+  const givenFor = (key: string) =>
+    (definition.dimensions?.[key] as DimensionDefinition | undefined)?.unknown;
+  const dimensions = withUnknownMembers(ordered, facts, givenFor, place.at('dimensions'));
+  const star = [...dimensions, ...facts];
+  for (const table of star) checkTable(table, dimensions, place.at(`${table.kind}s`, table.name));
+  refuseProblems(place.problems, origin);
+
+  const warnings = star.flatMap((table) => layoutWarnings(table, dimensions));
+  const warehouse = { definition, name, schema, sources, dimensions, facts, checks, analyses };
+  checkTableNames({ ...warehouse, warnings }, place);
+  refuseProblems(place.problems, origin);
+  return { ...warehouse, warnings };
+}
+
+export function refuseProblems(problems: readonly Problem[], origin: string): void {
+  if (problems.length === 0) return;
+  const problem = `${origin} is not valid:\n${formatProblems(problems)}`;
+  throw new WarehouseError('MODEL_INVALID', problem, 'Correct it and try again.', {
+    details: { problems },
+  });
+}
+
+function shapeProblems(given: unknown): Problem[] {
+  const own = checkShape(warehouseShape, given).problems ?? [];
+  const dimensions = (given as WarehouseDefinition | undefined)?.dimensions;
+  const inner = Object.entries(typeof dimensions === 'object' ? (dimensions ?? {}) : {});
+  const ofDimensions = inner.flatMap(([name, dimension]) => {
+    const shape = Object.hasOwn(dimension ?? {}, 'time') ? timeDimensionShape : dimensionShape;
+    return (checkShape(shape, dimension).problems ?? []).map(({ path, message }) => ({
+      path: ['dimensions', name, path].filter(Boolean).join('.'),
+      message,
+    }));
+  });
+  return [...own, ...ofDimensions];
+}
+
+function checkTable(table: StarTable, dimensions: readonly Dimension[], place: Place): void {
+  const columns = allColumns(table);
+  if (table.surrogateKey) place.at('surrogateKey').checkName(table.surrogateKey);
+  place.checkColumnNames(namesOf(columns));
+  checkLayout(table, place);
+  for (const column of columns) checkReference(column, dimensions, place.at(column.name));
+}
+
+function checkReference(column: Column, dimensions: readonly Dimension[], place: Place): void {
+  if (column.references === undefined) return;
+  const target = place.find(dimensions, column.references, 'a dimension');
+  if (!target) return;
+  const [keyName, ...more] = primaryKeyOf(target);
+  const key = allColumns(target).find(({ name }) => name === keyName);
+  if (more.length > 0 || (target.surrogateKey && 'expression' in column)) {
+    place.refuse(`"${target.name}" has a surrogate or compound key. Reach it with a lookup.`);
+  } else if (key && key.type.kind !== column.type.kind) {
+    const types = `${printType(column.type)}, but the key of "${target.name}" is`;
+    place.refuse(`is ${types} ${printType(key.type)}.`);
+  }
+}
+
+function checkTableNames(warehouse: Warehouse, place: Place): void {
+  const names = namesOf([...CONTROL_TABLES, ...tablesOf(warehouse)]);
+  place.refuseRepeats(names, 'table');
+  for (const name of names.filter(({ length }) => length > 63)) {
+    place.refuse(`The table "${name}" would have a name of over 63 bytes. Shorten its parts.`);
+  }
+}

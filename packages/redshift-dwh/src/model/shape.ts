@@ -1,0 +1,120 @@
+import { metadataShape } from '@lakekit/metadata';
+import { z } from 'zod';
+import { ENCODINGS, TIME_PARTS } from './definition.ts';
+import { MAX_TEXT_BYTES } from './warehouse.ts';
+
+/** An expression is stored in the state table, in a column of `MAX_TEXT_BYTES`. */
+const MAX_SQL_LENGTH = 10_000;
+
+const text = z.string().min(1, 'must not be empty.');
+const expression = text.max(MAX_SQL_LENGTH, `must be at most ${MAX_SQL_LENGTH} characters.`);
+const names = z.array(text).min(1, 'must name a column.');
+const named = <Shape extends z.ZodType>(shape: Shape) => z.record(z.string(), shape);
+const character = z.string().regex(/^[\t -~]$/, 'must be one ASCII character.');
+export const s3Folder = z.string().regex(/^s3:\/\/[\w.-]+\/./, 'must be like s3://bucket/folder/.');
+
+const valueFields = {
+  from: text.optional(),
+  sql: expression.optional(),
+  type: text.optional(),
+  epoch: z.enum(['seconds', 'milliseconds']).optional(),
+};
+const VALUE_HINT = 'must be the name of a source column, or { sql, type }.';
+const value = z.union([text, z.strictObject(valueFields)], VALUE_HINT);
+const columnFields = z.strictObject({
+  ...valueFields,
+  maxBytes: z.int().min(1).max(MAX_TEXT_BYTES).optional(),
+  nullable: z.boolean().optional(),
+  references: text.optional(),
+});
+const columns = named(z.union([text, columnFields], VALUE_HINT));
+
+const source = z.strictObject({
+  metadata: z.union([text, metadataShape], 'must be a schema or the path of a schema file.'),
+  format: z.enum(['json', 'csv', 'parquet']),
+  mode: z.enum(['log', 'mirror']),
+  location: text.optional(),
+  region: z
+    .string()
+    .regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'must be a region, such as us-west-2.')
+    .optional(),
+  manifests: s3Folder.optional(),
+  table: text.optional(),
+  gzip: z.boolean().optional(),
+  jsonpaths: z.union([text, z.array(text)], 'must be a list of paths or a file.').optional(),
+  csv: z
+    .strictObject({ delimiter: character, quote: character, header: z.boolean(), nullAs: text })
+    .partial()
+    .optional(),
+  optional: z.array(text).optional(),
+  filesPerCopy: z.int().min(1).optional(),
+});
+
+const table = {
+  source: text,
+  where: expression.optional(),
+  distribution: z
+    .union(
+      [z.enum(['auto', 'even', 'all']), z.strictObject({ key: text })],
+      'must be auto, even, all or { key: COLUMN }.',
+    )
+    .optional(),
+  sortKey: names.max(400).optional(),
+  encodings: named(z.enum(ENCODINGS)).optional(),
+};
+
+export const dimensionShape = z.strictObject({
+  ...table,
+  key: names,
+  columns,
+  rule: z.union(
+    [
+      z.enum(['most_frequent']),
+      z.strictObject({ latest: value }),
+      z.strictObject({ history: value }),
+    ],
+    'must be most_frequent, { latest: COLUMN } or { history: COLUMN }.',
+  ),
+  surrogateKey: text.optional(),
+  unknown: named(z.union([z.string(), z.number(), z.boolean()])).optional(),
+});
+
+export const timeDimensionShape = z.strictObject({
+  ...table,
+  time: value,
+  key: text,
+  parts: z.array(z.enum(TIME_PARTS)).optional(),
+});
+
+const lookup = z.strictObject({
+  dimension: text.optional(),
+  source: text.optional(),
+  on: named(value),
+  asOf: value.optional(),
+  closest: named(value).optional(),
+  columns: named(
+    z.union([text, z.strictObject({ from: text, references: text.optional() })]),
+  ).optional(),
+  unmatched: z.enum(['drop', 'null', 'unknown', 'fail']),
+});
+
+const fact = z.strictObject({
+  ...table,
+  grain: names,
+  columns,
+  measures: columns.optional(),
+  lookups: named(lookup).optional(),
+  surrogateKey: text.optional(),
+});
+
+/** A dimension is checked apart, by the shape of its kind, which words its mistakes better. */
+export const warehouseShape = z.strictObject({
+  name: text,
+  schema: text.optional(),
+  sources: named(source),
+  dimensions: named(z.unknown()).optional(),
+  facts: named(fact).optional(),
+  checks: named(text).optional(),
+  analyses: named(text).optional(),
+  manifests: s3Folder.optional(),
+});

@@ -1,0 +1,78 @@
+import { isLakekitError, isNested, Metadata, type Column as SchemaColumn } from '@lakekit/metadata';
+import type { SourceDefinition } from './definition.ts';
+import { resolveJsonPaths } from './jsonpaths.ts';
+import type { Place } from './place.ts';
+import { checkStorable } from './values.ts';
+import { type Column, MAX_TEXT_BYTES, namesOf, type Source, TEXT } from './warehouse.ts';
+
+/** The column of a landing table that says which file a row came from. */
+export const FILE_ID = '_file_id';
+
+/** Leaves room for the prefixes of its landing and work tables. */
+const MAX_SOURCE_NAME = 55;
+
+export function resolveSource(
+  name: string,
+  given: SourceDefinition,
+  place: Place,
+): Source | undefined {
+  const table = given.table ?? `landing_${name}`;
+  place.checkName(name);
+  if (name.length > MAX_SOURCE_NAME) place.refuse(`must be at most ${MAX_SOURCE_NAME} characters.`);
+  if (given.table) place.at('table').checkName(table);
+  checkFormatOptions(given, place);
+  const metadata = resolveMetadata(given.metadata, place.at('metadata'));
+  if (!metadata) return undefined;
+  const columns = metadata.columns.map((column) => landedColumn(column, place.at('metadata')));
+  place.at('metadata').checkColumnNames([FILE_ID, ...namesOf(columns)]);
+  const optional = (given.optional ?? []).map((column) => column.toLowerCase());
+  for (const column of optional) place.at('optional').find(columns, column, 'a column');
+  const { format, mode, location, region, manifests, filesPerCopy, csv = {} } = given;
+  const jsonpaths =
+    typeof given.jsonpaths === 'object'
+      ? resolveJsonPaths(given.jsonpaths, columns.length, place.at('jsonpaths'))
+      : given.jsonpaths;
+  const { delimiter = ',', quote = '"', header = true, nullAs = '\\N' } = csv;
+  if (delimiter === quote) place.at('csv').refuse('The delimiter and the quote must differ.');
+  return {
+    ...{ name, table, metadata, columns, format, mode, location, region, manifests },
+    ...{ jsonpaths, optional, filesPerCopy, gzip: given.gzip ?? false },
+    csv: { delimiter, quote, header, nullAs },
+  };
+}
+
+function checkFormatOptions({ format, jsonpaths, csv, gzip }: SourceDefinition, place: Place) {
+  if (jsonpaths && format !== 'json') place.at('jsonpaths').refuse('is only for JSON.');
+  if (csv && format !== 'csv') place.at('csv').refuse('is only for CSV.');
+  if (gzip && format === 'parquet') place.at('gzip').refuse('Parquet compresses itself.');
+}
+
+function resolveMetadata(given: SourceDefinition['metadata'], place: Place): Metadata | undefined {
+  if (typeof given === 'string') {
+    return place.refuse('A path works in a model file. Here, pass await Metadata.fromFile(path).');
+  }
+  try {
+    const metadata = Metadata.from(given).fillNullTypes();
+    return metadata.columns.length > 0 ? metadata : place.refuse('has no columns.');
+  } catch (error) {
+    if (!isLakekitError(error)) throw error;
+    return place.refuse(error.problem.replaceAll('\n', '\n  '));
+  }
+}
+
+/** What is nested lands as its JSON text, as it does in Redshift's COPY. */
+function landedColumn(column: SchemaColumn, place: Place): Column {
+  const { name, dataType, nullable } = column;
+  const type = isNested(dataType) || dataType.kind === 'string' ? TEXT : dataType;
+  checkStorable(type, place.at(name));
+  const bytes = type === TEXT ? sizeOf(column, place.at(name)) : undefined;
+  return { name: name.toLowerCase(), type, nullable, bytes };
+}
+
+/** A schema's `maxLength` counts characters, which take up to four bytes each. */
+function sizeOf({ maxBytes, maxLength }: SchemaColumn, place: Place): number | undefined {
+  if (maxBytes === undefined) return Math.min(Math.ceil(maxLength || Infinity) * 4, MAX_TEXT_BYTES);
+  const isValid = typeof maxBytes === 'number' && Number.isInteger(maxBytes);
+  if (isValid && maxBytes >= 1 && maxBytes <= MAX_TEXT_BYTES) return maxBytes;
+  return place.refuse(`maxBytes must be a whole number from 1 to ${MAX_TEXT_BYTES}.`);
+}

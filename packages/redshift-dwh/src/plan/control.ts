@@ -1,0 +1,75 @@
+import { identifiers, join, type Sql, type SqlValue, sql } from '@lakekit/metadata/sql';
+import { namesOf } from '../model/warehouse.ts';
+import { areEqual, type Changes } from './changes.ts';
+import type { LoadedFile } from './files.ts';
+import { type PlanContext, type Step, tableIn } from './step.ts';
+import { FILES_TABLE, STATE_TABLE, type Table } from './tables.ts';
+
+/** The version of the control, landing and helper tables. It stands in a row with no table name. */
+export const FORMAT_VERSION = '1';
+
+/** The Data API takes 100 KB a statement. */
+const INSERT_BYTES = 60_000;
+
+/** It must come first: Redshift takes its snapshot at the first query, and a lock is none. */
+export function lockStatement(context: PlanContext): Sql {
+  const mode = context.dialect === 'postgres' ? sql` in exclusive mode` : sql``;
+  return sql`lock table ${tableIn(context, STATE_TABLE.name)}${mode}`;
+}
+
+export function recordModel(context: PlanContext, model: string, changes: Changes): Step[] {
+  const { stored, wanted, removed } = changes;
+  const changed = [...wanted].filter(
+    ([name, items]) => !areEqual(stored.fingerprints.get(name), items),
+  );
+  if (changed.length + removed.length === 0) return [];
+  const names = ['', ...removed, ...changed.map(([name]) => name)];
+  const rows = changed.flatMap(([name, items]) => [...items].map((item) => [model, name, ...item]));
+  const forget = sql`delete from ${tableIn(context, STATE_TABLE.name)}
+where "model" = ${model} and "table_name" in (${join(names)})`;
+  return [
+    { sql: forget },
+    ...insertRows(context, STATE_TABLE, [[model, '', 'format', FORMAT_VERSION], ...rows]),
+  ];
+}
+
+export interface FileRecords {
+  readonly model: string;
+  readonly table: string;
+  /** The ids to forget, or `all` for a landing table that starts empty. */
+  readonly gone: readonly number[] | 'all';
+  readonly loaded: readonly LoadedFile[];
+  readonly at: Date;
+}
+
+export function recordFiles(
+  context: PlanContext,
+  { model, table, gone, loaded, at }: FileRecords,
+): Step[] {
+  const scope = gone === 'all' ? sql`` : sql` and "file_id" in (${join(gone)})`;
+  const forget = sql`delete from ${tableIn(context, FILES_TABLE.name)}
+where "model" = ${model} and "table_name" = ${table}${scope}`;
+  const time = at.toISOString().slice(0, -1).replace('T', ' ');
+  const rows = loaded.map(({ id, url, version }) => [model, table, id, url, version, time]);
+  return [...(gone.length > 0 ? [{ sql: forget }] : []), ...insertRows(context, FILES_TABLE, rows)];
+}
+
+function insertRows(
+  context: PlanContext,
+  table: Table,
+  rows: readonly (readonly SqlValue[])[],
+): Step[] {
+  const groups: Sql[][] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  for (const row of rows) {
+    const size = Buffer.byteLength(row.join("', '")) + 8;
+    if (bytes + size > INSERT_BYTES) {
+      groups.push([]);
+      bytes = 0;
+    }
+    groups.at(-1)?.push(sql`(${join(row)})`);
+    bytes += size;
+  }
+  const head = sql`insert into ${tableIn(context, table.name)} (${identifiers(namesOf(table.columns))}) values`;
+  return groups.map((values) => ({ sql: sql`${head}\n${join(values, sql`,\n`)}` }));
+}

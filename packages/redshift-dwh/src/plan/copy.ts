@@ -1,0 +1,112 @@
+import { isNested, MAX_DECIMAL_PRECISION, printType, widensTo } from '@lakekit/metadata';
+import {
+  identifier,
+  identifiers,
+  join,
+  type Sql,
+  sql,
+  tableIdentifier,
+} from '@lakekit/metadata/sql';
+import { FILE_ID } from '../model/sources.ts';
+import { type Column, namesOf, type Source } from '../model/warehouse.ts';
+import { createWorkTable } from './ddl.ts';
+import { constant, typeSql } from './expressions.ts';
+import { copyTarget, type Delta } from './landing.ts';
+import { check, drop, type PlanContext, type Step } from './step.ts';
+
+/** How the files of one COPY are laid out. Redshift reads CSV and Parquet by position. */
+export interface FileShape {
+  readonly gzip: boolean;
+  /** The files' columns in order. One that the source has bears its name, in lower case. */
+  readonly fields: readonly Column[];
+  /** The source's columns whose value stands in the files' path. */
+  readonly constants: Readonly<Record<string, string | null>>;
+}
+
+export interface Copy extends FileShape {
+  readonly fileId: number;
+  readonly manifest: string;
+  readonly jsonpaths: string | undefined;
+  /** Without one, the warehouse's default role. */
+  readonly iamRole: string | undefined;
+}
+
+const STAGE = identifier('_stage');
+
+/** One COPY into a staging table, whose rows then land under a file id. */
+export function copySteps(context: PlanContext, delta: Delta, copy: Copy): Step[] {
+  const { source } = delta;
+  const fields = copy.fields.map((field) => (source.format === 'parquet' ? field : roomy(field)));
+  const fieldOf = ({ name }: Column) => fields.find((field) => field.name === name);
+  const values = source.columns.map((column) => {
+    const field = fieldOf(column);
+    const given = Object.hasOwn(copy.constants, column.name) ? copy.constants[column.name] : null;
+    if (!field) return constant(given, column, 'redshift');
+    return isNested(field.type)
+      ? sql`json_serialize(${identifier(field.name)})`
+      : identifier(field.name);
+  });
+  const insert = sql`insert into ${tableIdentifier(copyTarget(context, delta))} (${identifiers([...namesOf(source.columns), FILE_ID])})
+select ${join([...values, copy.fileId])}
+from ${STAGE}`;
+  return [
+    createWorkTable(STAGE, fields, 'redshift'),
+    { sql: copyStatement(source, { ...copy, fields }) },
+    ...source.columns.flatMap((column) => exactnessCheck(source, column, fieldOf(column))),
+    { sql: insert, tally: 'inserted' },
+    drop(STAGE),
+  ];
+}
+
+/** COPY cuts extra decimals without a word, so they get room, and are then looked for. */
+function roomy(field: Column): Column {
+  const { type } = field;
+  if (type.kind !== 'decimal') return field;
+  const scale = Math.min(MAX_DECIMAL_PRECISION - (type.precision - type.scale), 37);
+  return { ...field, type: { kind: 'decimal', precision: MAX_DECIMAL_PRECISION, scale } };
+}
+
+function exactnessCheck(source: Source, column: Column, field: Column | undefined): Step[] {
+  if (!field || column.type.kind === 'string' || widensTo(field.type, column.type)) return [];
+  const value = identifier(column.name);
+  const failure = `The column ${column.name} of the source "${source.name}" has values that ${printType(column.type)} would change`;
+  const changed = sql`cast(${value} as ${typeSql(column, 'redshift')}) <> ${value}`;
+  return [check(failure, sql`select ${value} from ${STAGE} where ${changed}`)];
+}
+
+function copyStatement(source: Source, copy: Copy): Sql {
+  const clauses = [
+    sql`copy ${STAGE}`,
+    sql`from ${copy.manifest}`,
+    copy.iamRole ? sql`iam_role ${copy.iamRole}` : sql`iam_role default`,
+  ];
+  // Parquet must be in the warehouse's own region, and takes few options.
+  const isText = source.format !== 'parquet';
+  if (isText && source.region) clauses.push(sql`region ${source.region}`);
+  clauses.push(sql`manifest`, formatClause(source, copy));
+  if (copy.gzip) clauses.push(sql`gzip`);
+  if (isText) clauses.push(sql`dateformat 'auto' timeformat 'auto'`, sql`compupdate off`);
+  return join([...clauses, sql`statupdate off`], sql`\n`);
+}
+
+function formatClause({ format, csv }: Source, { jsonpaths, fields }: Copy): Sql {
+  // Plain 'auto' would leave null wherever a key has a capital letter.
+  if (format === 'json') return sql`format as json ${jsonpaths ?? 'auto ignorecase'}`;
+  if (format === 'parquet') {
+    const hasNested = fields.some(({ type }) => isNested(type));
+    return hasNested ? sql`format as parquet serializetojson` : sql`format as parquet`;
+  }
+  const header = csv.header ? sql` ignoreheader 1` : sql``;
+  return sql`format as csv quote as ${csv.quote} delimiter ${csv.delimiter}${header}
+null as ${csv.nullAs} emptyasnull ignoreblanklines`;
+}
+
+/** `mandatory` is false by default, which would skip a file that has gone. */
+export function manifestOf(files: readonly { url: string; bytes: number }[]): string {
+  const entries = files.map(({ url, bytes }) => ({
+    url,
+    mandatory: true,
+    meta: { content_length: bytes },
+  }));
+  return JSON.stringify({ entries });
+}

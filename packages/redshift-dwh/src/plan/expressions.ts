@@ -1,0 +1,99 @@
+import {
+  type Dialect,
+  identifier,
+  join,
+  type Sql,
+  sql,
+  sqlType,
+  toSqlType,
+  trustedSql,
+} from '@lakekit/metadata/sql';
+import {
+  type Column,
+  MAX_TEXT_BYTES,
+  type StarTable,
+  type Typed,
+  type Value,
+} from '../model/warehouse.ts';
+
+const EPOCH_UNITS = {
+  seconds: sql`interval '1 second'`,
+  milliseconds: sql`interval '0.001 second'`,
+};
+
+/** Text always has its size: Redshift makes a bare `varchar` or `text` 256 bytes. */
+export function typeSql({ type, bytes = MAX_TEXT_BYTES }: Typed, dialect: Dialect): Sql {
+  return sqlType(type.kind === 'string' ? `varchar(${bytes})` : toSqlType(type, dialect));
+}
+
+export function constant(text: string | null | undefined, typed: Typed, dialect: Dialect): Sql {
+  // A cast to a size would cut text without a word.
+  if (typed.type.kind === 'string' && typeof text === 'string') return sql`${text}`;
+  return sql`cast(${text ?? null} as ${typeSql(typed, dialect)})`;
+}
+
+export function valueSql({ expression, type }: Value, dialect: Dialect): Sql {
+  if ('from' in expression) {
+    const { from, epoch } = expression;
+    if (!epoch) return identifier(from);
+    return sql`timestamp 'epoch' + ${identifier(from)} * ${EPOCH_UNITS[epoch]}`;
+  }
+  const given = trustedSql(expression.sql);
+  if (type.kind === 'string') {
+    return sql`cast((${given}) as ${dialect === 'postgres' ? sql`text` : typeSql({ type }, dialect)})`;
+  }
+  // PostgreSQL's cast rounds. Redshift's truncates.
+  const rounds = dialect === 'redshift' && type.kind === 'decimal';
+  const value = rounds ? sql`round(${given}, ${type.scale})` : sql`(${given})`;
+  return sql`cast(${value} as ${typeSql({ type }, dialect)})`;
+}
+
+/** Redshift ignores trailing blanks when it compares text and PostgreSQL does not. */
+export function asKey(value: Sql, { type }: Typed): Sql {
+  return type.kind === 'string' ? sql`rtrim(${value})` : value;
+}
+
+/** Terms for `order by` and `partition by` that sort text by its bytes, as Redshift does. */
+export function byBytes(columns: readonly Column[], dialect: Dialect, qualifier?: string): Sql[] {
+  return columns.map(({ name, type }) => {
+    const column = qualifier ? identifier(qualifier, name) : identifier(name);
+    return type.kind === 'string' && dialect === 'postgres' ? sql`${column} collate "C"` : column;
+  });
+}
+
+export const allOf = (conditions: readonly Sql[]) => join(conditions, sql` and `);
+export const anyOf = (conditions: readonly Sql[]) => sql`(${join(conditions, sql` or `)})`;
+
+export function whereAll(conditions: readonly Sql[]): Sql {
+  return conditions.length > 0 ? sql`\nwhere ${allOf(conditions)}` : sql``;
+}
+
+export function equalOn(names: readonly string[], left: string, right: string): Sql {
+  return allOf(names.map((name) => sql`${identifier(left, name)} = ${identifier(right, name)}`));
+}
+
+// Redshift has no `is distinct from`.
+export function same(a: Sql, b: Sql): Sql {
+  return sql`(${a} = ${b} or (${a} is null and ${b} is null))`;
+}
+
+export function differs(a: Sql, b: Sql): Sql {
+  return sql`${a} <> ${b} or (${a} is null and ${b} is not null) or (${a} is not null and ${b} is null)`;
+}
+
+/** A table's own columns, and any others, from the rows of `relation` that pass its filter. */
+export function mappedRows(
+  table: StarTable,
+  relation: Sql,
+  dialect: Dialect,
+  others: readonly Sql[] = [],
+): Sql {
+  const columns = table.columns.map((column) => {
+    const value = valueSql(column, dialect);
+    const isKey = table.key.includes(column.name) || column.references !== undefined;
+    return sql`${isKey ? asKey(value, column) : value} as ${identifier(column.name)}`;
+  });
+  const filter = table.where === undefined ? [] : [sql`(${trustedSql(table.where)})`];
+  return sql`select ${join([...columns, ...others], sql`,\n  `)}
+from ${relation} as ${identifier(table.source.name)}${whereAll(filter)}`;
+}

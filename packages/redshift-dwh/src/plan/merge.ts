@@ -1,0 +1,145 @@
+import { identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
+import { contentColumns, identityOf, namesOf, type StarTable } from '../model/warehouse.ts';
+import {
+  allOf,
+  anyOf,
+  byBytes,
+  constant,
+  differs,
+  equalOn,
+  same,
+  whereAll,
+} from './expressions.ts';
+import { drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
+import { columnsNamed, retiredTable } from './tables.ts';
+
+// In these statements `t` is the table, and `r` the rows that it should have.
+const STALE = identifier('_stale');
+
+/**
+ * Deletes the rows that `rows` lacks, and keeps their surrogate keys.
+ *
+ * @param keys The keys that `rows` speaks for. Without it, all.
+ */
+export function deleteStale(context: PlanContext, table: StarTable, rows: Sql, keys?: Sql): Step[] {
+  const identity = identityOf(table);
+  const retired = retiredTable(table);
+  const kept = retired ? namesOf(retired.columns) : identity;
+  const scope = keys ? sql`\njoin ${keys} as k on ${equalOn(table.key, 't', 'k')}` : sql``;
+  const stale = sql`select ${identifiers(kept, 't')}
+from ${tableIn(context, table.name)} as t${scope}
+left join ${rows} as r on ${isSameRow(table)}${whereAll([
+    isMissing(table, 'r'),
+    ...notUnknown(context, table, 't'),
+  ])}`;
+  return [
+    ...workTable(context, STALE, stale),
+    ...retire(context, table, STALE),
+    { sql: deleteUsing(context, table.name, STALE, identity), tally: 'deleted' },
+    drop(STALE),
+  ];
+}
+
+/** Redshift's `delete` takes no alias. */
+export function deleteUsing(
+  context: PlanContext,
+  table: string,
+  keys: Sql,
+  on: readonly string[],
+): Sql {
+  return sql`delete from ${tableIn(context, table)}\nusing ${keys} as k\nwhere ${equalOn(on, table, 'k')}`;
+}
+
+/** Notes the surrogate keys of these rows of the table, before they go. */
+export function retire(context: PlanContext, table: StarTable, rows: Sql): Step[] {
+  const retired = retiredTable(table);
+  if (!retired) return [];
+  const columns = identifiers(namesOf(retired.columns));
+  const insert = sql`insert into ${tableIn(context, retired.name)} (${columns})
+select ${columns} from ${rows} where ${identifier(table.surrogateKey ?? '')} > 0`;
+  return [{ sql: insert }];
+}
+
+export function updateChanged(context: PlanContext, table: StarTable, rows: Sql): Step[] {
+  const identity = identityOf(table);
+  const others = otherColumns(table);
+  if (others.length === 0) return [];
+  const settings = others.map((name) => sql`${identifier(name)} = ${identifier('_r', name)}`);
+  const changes = others.map((name) =>
+    differs(identifier(table.name, name), identifier('_r', name)),
+  );
+  const update = sql`update ${tableIn(context, table.name)}
+set ${join(settings)}
+from ${rows} as "_r"
+where ${equalOn(identity, table.name, '_r')} and ${anyOf(changes)}`;
+  return [{ sql: update, tally: 'updated' }];
+}
+
+/**
+ * Inserts the rows that the table lacks. A fact that differs from one of the same grain goes in
+ * too, and so fails the grain's check.
+ */
+export function insertMissing(
+  context: PlanContext,
+  table: StarTable,
+  rows: Sql,
+  isEmpty: boolean,
+): Step[] {
+  const target = tableIn(context, table.name);
+  const names = namesOf(contentColumns(table));
+  const values = names.map((name) => identifier('r', name));
+  const retired = retiredTable(table);
+  const joins = isEmpty ? [] : [sql`left join ${target} as t on ${isSameRow(table)}`];
+  const after: Step[] = [];
+  if (retired && table.surrogateKey) {
+    const old = tableIn(context, retired.name);
+    names.unshift(table.surrogateKey);
+    values.unshift(nextKey(context, table, old));
+    joins.push(sql`left join ${old} as o on ${equalOn(identityOf(table), 'r', 'o')}`);
+    after.push({ sql: deleteUsing(context, retired.name, target, [table.surrogateKey]) });
+  }
+  const insert = sql`insert into ${target} (${identifiers(names)})
+select ${join(values)}
+${join([sql`from ${rows} as r`, ...joins], sql`\n`)}${whereAll(isEmpty ? [] : [isMissing(table, 't')])}`;
+  return [{ sql: insert, tally: 'inserted' }, ...after];
+}
+
+/** Redshift's identity columns leave gaps and cannot give a key back, so keys are counted here. */
+function nextKey(context: PlanContext, table: StarTable, retired: Sql): Sql {
+  const key = identifier(table.surrogateKey ?? '');
+  const highest = (from: Sql) => sql`coalesce((select max(${key}) from ${from}), 0)`;
+  const order = byBytes(columnsNamed(table, identityOf(table)), context.dialect, 'r');
+  return sql`coalesce(o.${key},
+  greatest(0, ${highest(tableIn(context, table.name))}, ${highest(retired)})
+  + row_number() over (order by ${join(order)}))`;
+}
+
+function otherColumns(table: StarTable): string[] {
+  return namesOf(contentColumns(table)).filter((name) => !identityOf(table).includes(name));
+}
+
+/** A dimension's row is updated in place, as facts hold its key. A fact is replaced. */
+function isSameRow(table: StarTable): Sql {
+  const compared = table.kind === 'fact' ? otherColumns(table) : [];
+  const equal = compared.map((name) => same(identifier('t', name), identifier('r', name)));
+  return allOf([equalOn(identityOf(table), 't', 'r'), ...equal]);
+}
+
+function isMissing(table: StarTable, alias: string): Sql {
+  return sql`${identifier(alias, table.key[0] ?? '')} is null`;
+}
+
+export function isUnknown(context: PlanContext, table: StarTable, alias: string): Sql | undefined {
+  const member = table.kind === 'dimension' ? table.unknown : undefined;
+  if (!member) return undefined;
+  const equal = columnsNamed(table, table.key).map((column) => {
+    const value = constant(member.get(column.name), column, context.dialect);
+    return sql`${identifier(alias, column.name)} = ${value}`;
+  });
+  return sql`(${allOf(equal)})`;
+}
+
+export function notUnknown(context: PlanContext, table: StarTable, alias: string): Sql[] {
+  const condition = isUnknown(context, table, alias);
+  return condition ? [sql`not ${condition}`] : [];
+}

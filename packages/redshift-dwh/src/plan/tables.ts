@@ -1,0 +1,141 @@
+import { FILE_ID } from '../model/sources.ts';
+import {
+  allColumns,
+  BOOL,
+  type Column,
+  type Fact,
+  FLOAT64,
+  INT32,
+  INT64,
+  identityOf,
+  type Layout,
+  type Lookup,
+  MAX_TEXT_BYTES,
+  primaryKeyOf,
+  type Source,
+  type StarTable,
+  TEXT,
+  type Warehouse,
+} from '../model/warehouse.ts';
+
+/** A table as the database has it. docs/storage.md describes each kind. */
+export interface Table {
+  readonly name: string;
+  readonly columns: readonly Column[];
+  readonly primaryKey?: readonly string[] | undefined;
+  readonly unique?: readonly string[] | undefined;
+  readonly layout?: Layout | undefined;
+}
+
+function text(name: string, bytes: number): Column {
+  return { name, type: TEXT, bytes, nullable: false };
+}
+
+export const STATE_TABLE: Table = {
+  name: 'dwh_state',
+  columns: [
+    text('model', 63),
+    text('table_name', 63),
+    text('item', 255),
+    text('value', MAX_TEXT_BYTES),
+  ],
+};
+
+export const FILES_TABLE: Table = {
+  name: 'dwh_files',
+  columns: [
+    text('model', 63),
+    text('table_name', 63),
+    { name: 'file_id', type: INT32, nullable: false },
+    text('url', 4096),
+    text('version', 255),
+    { name: 'loaded_at', type: { kind: 'timestamp', unit: 'ms' }, nullable: false },
+  ],
+};
+
+export const CONTROL_TABLES = [STATE_TABLE, FILES_TABLE];
+
+/** Every table of a model, each after those that it references. */
+export function tablesOf({ sources, dimensions, facts }: Warehouse): Table[] {
+  const star = [...dimensions, ...facts];
+  const helpers = star.flatMap((table) => [retiredTable(table) ?? [], derivedTables(table)].flat());
+  return [...sources.map(landingTable), ...star.map(starTable), ...helpers];
+}
+
+export function landingTable({ table, columns }: Source): Table {
+  const landed = columns.map((column) => ({ ...column, nullable: true }));
+  return { name: table, columns: [...landed, { name: FILE_ID, type: INT32, nullable: false }] };
+}
+
+export function starTable(table: StarTable): Table {
+  return {
+    name: table.name,
+    columns: allColumns(table),
+    primaryKey: primaryKeyOf(table),
+    unique: table.surrogateKey ? identityOf(table) : undefined,
+    layout: table.layout,
+  };
+}
+
+export function columnsNamed(table: StarTable, names: readonly string[]): Column[] {
+  const columns = allColumns(table);
+  return names.flatMap((name) => columns.filter((column) => column.name === name));
+}
+
+/** A helper's copy of a column. Its text has the greatest size, so it never needs widening. */
+function copyOf({ name, type, nullable }: Column): Column {
+  return { name, type, nullable };
+}
+
+/** The surrogate keys of rows that are gone, so that a row that returns gets its own again. */
+export function retiredTable(table: StarTable): Table | undefined {
+  if (!table.surrogateKey) return undefined;
+  const columns = columnsNamed(table, identityOf(table)).map(copyOf);
+  const surrogate = { name: table.surrogateKey, type: INT64, nullable: false };
+  return { name: `dwh_${table.name}_retired`, columns: [surrogate, ...columns] };
+}
+
+/** The helpers that can be made again from the landing tables. */
+export function derivedTables(table: StarTable): Table[] {
+  if (table.kind === 'dimension') return table.rule.kind === 'latest' ? [latestTable(table)] : [];
+  if (table.lookups.length === 0) return [];
+  return [unmatchedTable(table), ...table.lookups.map((lookup) => lookupTable(table, lookup))];
+}
+
+/** The time of each key's winning row, which a new row has to beat. */
+export function latestTable(table: StarTable): Table {
+  const at = table.kind === 'dimension' && 'at' in table.rule ? table.rule.at.type : INT64;
+  const key = columnsNamed(table, table.key).map(copyOf);
+  return {
+    name: `dwh_${table.name}_latest`,
+    columns: [...key, { name: '_at', type: at, nullable: true }],
+  };
+}
+
+export function unmatchedTable(fact: Fact): Table {
+  const grain = columnsNamed(fact, fact.key).map(copyOf);
+  return { name: `dwh_${fact.name}_unmatched`, columns: [text('_lookup', 63), ...grain] };
+}
+
+export function lookupKeys({ on }: Lookup): Column[] {
+  return on.map(({ there }, slot) => ({
+    name: `_key_${slot + 1}`,
+    type: there.type,
+    nullable: false,
+  }));
+}
+
+/** What a lookup answers: one row a key, or one for each range of times or numbers of a key. */
+export function lookupTable(fact: Fact, lookup: Lookup): Table {
+  const { asOf, closest } = lookup;
+  const type = asOf ? asOf.there.type : FLOAT64;
+  const bounds = asOf || closest ? ['_low', '_high'] : [];
+  const flags = closest ? ['_takes_low', '_takes_high', '_takes_null'] : [];
+  const columns = [
+    ...lookupKeys(lookup),
+    ...lookup.columns.map((column) => ({ ...copyOf(column), nullable: true })),
+    ...bounds.map((name) => ({ name, type, nullable: true })),
+    ...flags.map((name) => ({ name, type: BOOL, nullable: false })),
+  ];
+  return { name: `dwh_${fact.name}_lookup_${lookup.name}`, columns };
+}

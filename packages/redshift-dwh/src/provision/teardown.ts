@@ -1,0 +1,86 @@
+import { callbackShape, checkOptions } from '@lakekit/metadata';
+import { z } from 'zod';
+import { type ModelInput, toWarehouse } from '../model/read.ts';
+import { withSite } from './compute.ts';
+import {
+  type Resource,
+  type ResourceAction,
+  type ResourceOptions,
+  resourceShape,
+  waitUntil,
+} from './resources.ts';
+import { forgetSaved } from './saved.ts';
+
+type Confirm = (plan: TeardownReport) => boolean | Promise<boolean>;
+
+export interface TeardownOptions extends ResourceOptions {
+  /** Whether to keep a final snapshot, which AWS bills until it is deleted. Defaults to true. */
+  readonly snapshot?: boolean | undefined;
+  /** Is shown the plan if there is something to delete. Unless it says yes, the call is a dry run. */
+  readonly confirm?: Confirm | undefined;
+}
+
+export interface TeardownReport {
+  readonly dryRun: boolean;
+  readonly region: string;
+  readonly actions: readonly ResourceAction[];
+  /** The name of the final snapshot. */
+  readonly snapshot: string | undefined;
+}
+
+const optionsShape = z.strictObject({
+  ...resourceShape,
+  snapshot: z.boolean().default(true),
+  confirm: callbackShape<Confirm>().optional(),
+});
+
+const IS_GOING = /^(deleting|final-snapshot)$/;
+
+/** Deletes what `provision` made for this model, as its tag shows, and nothing else. */
+export async function teardown(
+  model: ModelInput,
+  given?: TeardownOptions,
+): Promise<TeardownReport> {
+  const options = checkOptions(optionsShape, given, 'teardown');
+  const { name: owner } = await toWarehouse(model);
+  return withSite(owner, options, async (site) => {
+    const resources: Resource[] = [site.role, ...site.parts].toReversed();
+    const found = await Promise.all(resources.map((resource) => resource.find()));
+    const actions = resources.map(({ kind, name }, slot): ResourceAction => {
+      const one = found[slot];
+      return { kind, name, action: !one ? 'absent' : one.owner === owner ? 'delete' : 'leave' };
+    });
+    const doomed = resources.filter((_, slot) => actions[slot]?.action === 'delete');
+    const data = site.parts[0] as Resource;
+    const losesData =
+      doomed.includes(data) && !IS_GOING.test(found[resources.indexOf(data)]?.status ?? '');
+    const snapshot = options.snapshot && losesData ? snapshotName(site.name) : undefined;
+    const plan = { dryRun: true, region: site.region, actions, snapshot };
+    if (options.dryRun) return plan;
+    if (doomed.length > 0 && options.confirm && !(await options.confirm(plan))) return plan;
+    for (const resource of doomed) await takeDown(resource, snapshot, options);
+    if (site.isSaved) await forgetSaved(site.savedPath);
+    return { ...plan, dryRun: false };
+  });
+}
+
+function snapshotName(name: string): string {
+  return `${name}-final-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
+}
+
+async function takeDown(
+  resource: Resource,
+  snapshot: string | undefined,
+  options: ResourceOptions,
+): Promise<void> {
+  let isRequested = false;
+  await waitUntil(`the ${resource.kind} ${resource.name}`, options, async () => {
+    options.signal?.throwIfAborted();
+    const found = await resource.find();
+    if (!found) return undefined;
+    if (found.isBusy || isRequested) return found.status;
+    await resource.remove(snapshot);
+    isRequested = true;
+    return (await resource.find())?.status;
+  });
+}

@@ -1,0 +1,138 @@
+import {
+  type ColumnBuilder,
+  createBuilder,
+  locateError,
+  ValueError,
+  withinField,
+} from '@lakekit/metadata/arrow';
+import { WarehouseError } from '../errors.ts';
+import { namesOf, type Source } from '../model/warehouse.ts';
+import type { Store } from '../sources/store.ts';
+import { textOf } from './content.ts';
+import { type CsvRecord, CsvRecords, fieldTexts } from './csv-records.ts';
+import { slotsInHeader } from './match-columns.ts';
+import { Origins, type Reader } from './rows.ts';
+
+const SPACE = 0x20;
+const POINT = 0x2e;
+const BOOLEANS = new Map([
+  ...['t', 'true', 'y', 'yes', '1'].map((word) => [word, true] as const),
+  ...['f', 'false', 'n', 'no', '0'].map((word) => [word, false] as const),
+]);
+
+/** How many fields a file's records have, and which of them each column of the source is. */
+interface FileLayout {
+  readonly width: number;
+  readonly slots: readonly number[];
+}
+
+export function csvReader(source: Source, store: Store): Reader {
+  const { columns, csv } = source;
+  const nullText = Buffer.from(csv.nullAs);
+  const newBuilders = () => columns.map(({ type }) => createBuilder(type, 4096));
+  const origins = new Origins();
+  let builders = newBuilders();
+
+  const flush = () => {
+    const rows = origins.take(builders.map((builder) => builder.finish()));
+    builders = newBuilders();
+    return rows;
+  };
+  const append = (record: CsvRecord, { width, slots }: FileLayout, url: string) => {
+    if (record.count !== width) throw wrongWidth(url, record, width);
+    let index = 0;
+    try {
+      for (; index < builders.length; index++) {
+        appendField(builders[index] as ColumnBuilder, record, slots[index] as number, nullText);
+      }
+    } catch (error) {
+      throw locateError(
+        withinField(error, columns[index]?.name ?? ''),
+        record.line,
+        `${url}, line ${record.line}`,
+      );
+    }
+  };
+  return {
+    unit: 'line',
+    async *read(fetched, index) {
+      const { url } = fetched.file;
+      let layout = csv.header ? undefined : { width: columns.length, slots: [...columns.keys()] };
+      const records = new CsvRecords(url, csv, (record) => {
+        if (layout) {
+          append(record, layout, url);
+          origins.add(index, record.line);
+        } else
+          layout = {
+            width: record.count,
+            slots: slotsInHeader(source, headerOf(record, url), url),
+          };
+      });
+      for await (const chunk of textOf(source, store, fetched)) {
+        records.push(chunk);
+        if (origins.fill(chunk.length)) yield flush();
+      }
+      records.end();
+    },
+    end: () => (origins.isEmpty ? undefined : flush()),
+    seen: () => namesOf(columns),
+  };
+}
+
+/** Redshift skips the first line, whatever it holds, so the header has to be that line. */
+export function headerOf(record: CsvRecord, url: string): string[] {
+  if (record.line === 1) return fieldTexts(record);
+  throw new WarehouseError(
+    'LOAD_FAILED',
+    `${url} has blank lines above its header.`,
+    'Remove them.',
+  );
+}
+
+function appendField(
+  builder: ColumnBuilder,
+  record: CsvRecord,
+  slot: number,
+  nullText: Buffer,
+): void {
+  const bytes = record.buffers[slot];
+  let start = record.starts[slot] ?? 0;
+  let end = record.ends[slot] ?? 0;
+  const { kind } = builder.type;
+  if (bytes && kind !== 'string') {
+    while (start < end && bytes[start] === SPACE) start++;
+    while (start < end && bytes[end - 1] === SPACE) end--;
+  }
+  const mayBeNullText = end - start === nullText.length && bytes?.[start] === nullText[0];
+  if (!bytes || start === end || (mayBeNullText && nullText.equals(bytes.subarray(start, end)))) {
+    builder.appendNull();
+  } else if (kind === 'bool') {
+    const text = bytes.toString('utf8', start, end);
+    builder.append(BOOLEANS.get(text.toLowerCase()) ?? text);
+  } else {
+    if (kind === 'int') refusePoint(bytes, start, end);
+    builder.appendUtf8(bytes, start, end);
+  }
+}
+
+/** Redshift refuses even `1.0` for an integer. */
+function refusePoint(bytes: Buffer, start: number, end: number): void {
+  for (let at = start; at < end; at++) {
+    if (bytes[at] !== POINT) continue;
+    const remedy = 'Declare the column as a decimal or a float.';
+    throw new ValueError(
+      bytes.toString('utf8', start, end),
+      'has a point, which no integer may',
+      remedy,
+    );
+  }
+}
+
+function wrongWidth(url: string, { line, count }: CsvRecord, width: number): WarehouseError {
+  return new WarehouseError(
+    'LOAD_FAILED',
+    `${url}, line ${line}: The row has ${count} fields, not ${width}.`,
+    'Quote a field that holds the delimiter, and check csv.delimiter.',
+    { details: { file: url, line } },
+  );
+}

@@ -1,0 +1,38 @@
+import { columnsOf } from '@lakekit/metadata/arrow';
+import { RecordDecoder, RecordStream } from '@lakekit/metadata/json';
+import type { Source } from '../model/warehouse.ts';
+import type { Store } from '../sources/store.ts';
+import { textOf } from './content.ts';
+import { MAX_ROW_BYTES } from './csv-records.ts';
+import { landedSchema, Origins, type Reader } from './rows.ts';
+
+export function jsonReader(source: Source, store: Store): Reader {
+  const paths = typeof source.jsonpaths === 'object' ? source.jsonpaths : undefined;
+  const decoder = new RecordDecoder(landedSchema(source), {
+    paths,
+    // Redshift matches keys in any case, but a path only as it is written.
+    ignoreCase: !paths,
+    ignoreKey: () => true,
+    blankAsNull: true,
+    capacity: 4096,
+  });
+  const origins = new Origins();
+  const flush = () => origins.take(columnsOf(decoder.flush()));
+  return {
+    unit: 'line',
+    async *read(fetched, index) {
+      const records = new RecordStream(decoder, {
+        source: fetched.file.url,
+        maxRecordBytes: MAX_ROW_BYTES,
+        onRecord: ({ line }) => origins.add(index, line),
+      });
+      for await (const chunk of textOf(source, store, fetched)) {
+        records.push(chunk);
+        if (origins.fill(chunk.length)) yield flush();
+      }
+      records.end();
+    },
+    end: () => (origins.isEmpty ? undefined : flush()),
+    seen: () => decoder.seenColumns.map((name) => name.toLowerCase()),
+  };
+}

@@ -1,0 +1,66 @@
+import {
+  type DataType,
+  didYouMean,
+  isNested,
+  type Metadata,
+  parsePartitionPath,
+  printType,
+} from '@lakekit/metadata';
+import { WarehouseError } from '../errors.ts';
+import { areComparable } from '../model/values.ts';
+import { namesOf, type Source } from '../model/warehouse.ts';
+import type { SourceFile } from '../sources/store.ts';
+
+/** Where each column of a source stands among a file's, by name in any case. -1 if nowhere. */
+export function slotsByName(source: Source, names: readonly string[], url: string): number[] {
+  const folded = names.map((name) => name.trim().toLowerCase());
+  return source.columns.map(({ name }) => {
+    const slot = folded.indexOf(name);
+    if (slot === folded.lastIndexOf(name)) return slot;
+    throw mismatch(url, `has two columns named "${name}".`, 'Rename one of them.');
+  });
+}
+
+export function slotsInHeader(source: Source, header: readonly string[], url: string): number[] {
+  const slots = slotsByName(source, header, url);
+  const missing = namesOf(source.columns).find(
+    (name, index) => slots[index] === -1 && !source.optional.includes(name),
+  );
+  if (missing === undefined) return slots;
+  const shown = JSON.stringify(header.slice(0, 30).join(source.csv.delimiter).slice(0, 200));
+  throw mismatch(
+    url,
+    `has no column "${missing}".${didYouMean(missing, header)} Its header is ${shown}.`,
+    'Check csv.delimiter and csv.header, or list the column under "optional".',
+  );
+}
+
+/** The same for a typed file. A value is converted only within its kind, such as numbers. */
+export function slotsInSchema(source: Source, schema: Metadata, url: string): number[] {
+  const slots = slotsByName(source, schema.columnNames, url);
+  for (const [index, { name, type }] of source.columns.entries()) {
+    const found = schema.columns[slots[index] ?? -1]?.dataType;
+    if (!found || canLand(found, type)) continue;
+    const problem = `has "${name}" as ${printType(found)}, where the source says ${printType(type)}.`;
+    throw mismatch(url, problem, "Declare the file's type, and convert it in a column's sql.");
+  }
+  return slots;
+}
+
+function canLand(found: DataType, type: DataType): boolean {
+  if (isNested(found)) return type.kind === 'string';
+  return found.kind === 'null' || areComparable(found, type);
+}
+
+/** The values in a file's `name=value` folders, by lower-case name. */
+export function partitionValuesOf({ url }: SourceFile): Map<string, string | null> {
+  // The whole path counts, as a source may be one partition of a dataset.
+  const pairs = parsePartitionPath(url);
+  return new Map(pairs.map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+function mismatch(url: string, problem: string, remedy: string): WarehouseError {
+  return new WarehouseError('SOURCE_MISMATCH', `${url} ${problem}`, remedy, {
+    details: { file: url },
+  });
+}

@@ -1,0 +1,98 @@
+import { type DataType, isLakekitError, isNested, type Metadata } from '@lakekit/metadata';
+import {
+  castData,
+  columnsOf,
+  createBuilder,
+  locateError,
+  nullColumn,
+  type TableSource,
+  textReader,
+  withinField,
+} from '@lakekit/metadata/arrow';
+import type { Data } from 'apache-arrow';
+import { WarehouseError } from '../errors.ts';
+import { type Column, type Source, TEXT } from '../model/warehouse.ts';
+import { slotsInSchema } from './match-columns.ts';
+import type { Rows } from './rows.ts';
+
+/** A table that has types of its own: a Parquet file, or rows that a program passed. */
+export interface TypedInput {
+  readonly table: TableSource;
+  readonly url: string;
+  readonly index: number;
+  /** Values for columns that the table lacks. */
+  readonly constants: ReadonlyMap<string, string | null>;
+}
+
+const ROWS_PER_BATCH = 16_384;
+
+export function columnsSeenIn(source: Source, { table, url, constants }: TypedInput): string[] {
+  const slots = slotsInSchema(source, table.metadata, url);
+  const seen = source.columns.filter(
+    ({ name }, index) => slots[index] !== -1 || constants.has(name),
+  );
+  return seen.map(({ name }) => name);
+}
+
+/** Matches columns by name, and converts a value only where that is exact. */
+export async function* typedRows(source: Source, input: TypedInput): AsyncIterable<Rows> {
+  const { table, url, index } = input;
+  const slots = slotsInSchema(source, table.metadata, url);
+  let rowsBefore = 0;
+  for await (const whole of table.batches) {
+    for (let start = 0; start < whole.numRows; start += ROWS_PER_BATCH) {
+      const batch = whole.slice(start, Math.min(start + ROWS_PER_BATCH, whole.numRows));
+      const { numRows: length } = batch;
+      const place = { input, rowsBefore, length };
+      const columns = source.columns.map((column, at) => {
+        const slot = slots[at] ?? -1;
+        return landColumn(column, columnsOf(batch)[slot], typeAt(table.metadata, slot), place);
+      });
+      const places = Array.from({ length }, (_, row) => rowsBefore + row + 1);
+      yield { columns, files: new Array(length).fill(index), places };
+      rowsBefore += length;
+    }
+  }
+}
+
+function typeAt(metadata: Metadata, slot: number): DataType {
+  return metadata.columns[slot]?.dataType ?? TEXT;
+}
+
+function landColumn(
+  { name, type }: Column,
+  data: Data | undefined,
+  found: DataType,
+  { input, rowsBefore, length }: { input: TypedInput; rowsBefore: number; length: number },
+): Data {
+  try {
+    if (!data) return constantColumn({ name, type }, input.constants.get(name) ?? null, length);
+    if (!isNested(found)) return castData(data, found, type, { name, rowsBefore });
+    const builder = createBuilder(TEXT, length);
+    const read = textReader(data, found);
+    for (let row = 0; row < length; row++) builder.append(read(row));
+    return builder.finish();
+  } catch (error) {
+    if (!isLakekitError(error, 'VALUE_INVALID')) throw error;
+    const details = { ...error.details, file: input.url };
+    throw new WarehouseError('LOAD_FAILED', `${input.url}: ${error.problem}`, error.remedy, {
+      details,
+    });
+  }
+}
+
+function constantColumn(
+  { name, type }: Pick<Column, 'name' | 'type'>,
+  text: string | null,
+  length: number,
+): Data {
+  if (text === null) return nullColumn(type, length);
+  const builder = createBuilder(type, length);
+  const bytes = Buffer.from(text);
+  try {
+    for (let row = 0; row < length; row++) builder.appendUtf8(bytes, 0, bytes.length);
+  } catch (error) {
+    throw locateError(withinField(error, name), 1, 'Its folder');
+  }
+  return builder.finish();
+}

@@ -1,0 +1,129 @@
+import {
+  checkOptions,
+  isS3Url,
+  type WarningOptions,
+  warn,
+  warningOptionsShape,
+} from '@lakekit/metadata';
+import { type Dialect, identifier, identifiers, type Sql, sql } from '@lakekit/metadata/sql';
+import { z } from 'zod';
+import { beginStatement, loadSettings } from '../load/transaction.ts';
+import { locate, type PlaceOptions, placeShape } from '../model/locate.ts';
+import { type ModelInput, toWarehouse } from '../model/read.ts';
+import { namesOf, type Source, type Warehouse } from '../model/warehouse.ts';
+import { NOTHING_STORED, planChanges } from '../plan/changes.ts';
+import { lockStatement } from '../plan/control.ts';
+import { copySteps } from '../plan/copy.ts';
+import { createTable } from '../plan/ddl.ts';
+import { afterCopy, type Delta } from '../plan/landing.ts';
+import { migrateLanding, migrateStar } from '../plan/migrate.ts';
+import { planStar } from '../plan/star.ts';
+import { type PlanContext, type Stage, type Step, tableIn } from '../plan/step.ts';
+import { CONTROL_TABLES, landingTable } from '../plan/tables.ts';
+
+export interface ScriptOptions extends PlaceOptions, WarningOptions {
+  /** Defaults to `redshift`. */
+  readonly dialect?: Dialect | undefined;
+  readonly iamRole?: string | undefined;
+}
+
+const optionsShape = z.strictObject({
+  ...warningOptionsShape,
+  ...placeShape,
+  dialect: z.enum(['redshift', 'postgres']).default('redshift'),
+  iamRole: z.string().optional(),
+});
+
+/** No bucket can have this name. */
+const NO_MANIFESTS = 's3://<bucket>/<manifests>';
+
+/** The statements of a first load, without the rows that it writes to the control tables. */
+export async function warehouseSql(model: ModelInput, given?: ScriptOptions): Promise<string> {
+  const options = checkOptions(optionsShape, given, 'warehouseSql');
+  const warehouse = locate(await toWarehouse(model), options);
+  for (const { code, message } of warehouse.warnings) warn(options, code, message);
+  const context = { dialect: options.dialect, schema: warehouse.schema };
+  const stages = firstLoad(context, warehouse, options.iamRole);
+  return stages.map((stage) => printStage(stage, context.dialect)).join('\n');
+}
+
+function firstLoad(
+  context: PlanContext,
+  warehouse: Warehouse,
+  iamRole: string | undefined,
+): Stage[] {
+  const changes = planChanges(warehouse, NOTHING_STORED, {
+    dialect: context.dialect,
+    fullRefresh: false,
+  });
+  const deltas = warehouse.sources.map((source) => ({
+    source,
+    isWhole: true,
+    hasNewFiles: true,
+    goneIds: [],
+    firstNewId: 1,
+  }));
+  const asSteps = (statements: Sql[]) => statements.map((statement) => ({ sql: statement }));
+  const schema =
+    context.schema === 'public'
+      ? []
+      : [sql`create schema if not exists ${identifier(context.schema)}`];
+  const landings = warehouse.sources.flatMap((source) =>
+    migrateLanding(context, source, changes, []),
+  );
+  return [
+    {
+      label: 'creating the control tables',
+      steps: [...asSteps(schema), ...CONTROL_TABLES.map((table) => createTable(context, table))],
+    },
+    {
+      label: 'taking the lock',
+      steps: asSteps([beginStatement(context), lockStatement(context), ...loadSettings(context)]),
+    },
+    {
+      label: 'creating the tables',
+      steps: [...landings, ...migrateStar(context, warehouse, changes)],
+    },
+    ...deltas.map((delta) => ({
+      label: copyLabel(delta.source, context.dialect),
+      steps: [...sampleCopy(context, delta, iamRole), ...afterCopy(context, delta)],
+    })),
+    ...planStar(context, { warehouse, changes, deltas }),
+    { label: 'committing', steps: asSteps([sql`commit`]) },
+  ];
+}
+
+function copyLabel({ name, location }: Source, dialect: Dialect): string {
+  const isShown = location !== undefined && (dialect === 'postgres' || isS3Url(location));
+  const from = isShown ? ` from ${JSON.stringify(location)}` : '';
+  const how = dialect === 'redshift' ? ', once for each manifest that the run writes' : '';
+  return `copying ${name}${from}${how}`;
+}
+
+function sampleCopy(context: PlanContext, delta: Delta, iamRole: string | undefined): Step[] {
+  const { source } = delta;
+  if (context.dialect === 'postgres') {
+    const columns = identifiers(namesOf(landingTable(source).columns));
+    return [{ sql: sql`copy ${tableIn(context, source.table)} (${columns}) from stdin` }];
+  }
+  const folder = (source.manifests ?? NO_MANIFESTS).replace(/\/$/, '');
+  return copySteps(context, delta, {
+    gzip: source.gzip || /\.gz$/i.test(source.location ?? ''),
+    fields: source.columns,
+    constants: {},
+    fileId: 1,
+    manifest: `${folder}/${source.name}.manifest`,
+    jsonpaths: source.jsonpaths && `${folder}/${source.name}.jsonpaths.json`,
+    iamRole,
+  });
+}
+
+function printStage({ label, steps }: Stage, dialect: Dialect): string {
+  const statements = steps.map(({ sql: statement, failure }) => {
+    const note = failure
+      ? `-- Must find no row. Otherwise: ${failure.replace(/\s+/g, ' ')}.\n`
+      : '';
+    return `${note}${statement.toText(dialect)};\n`;
+  });
+  return `-- ${label.charAt(0).toUpperCase()}${label.slice(1)}\n${statements.join('\n')}`;
+}

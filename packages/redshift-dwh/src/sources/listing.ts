@@ -1,0 +1,47 @@
+import { isDataKey, isOpenWriteMarker, MARKER_PREFIX } from '@lakekit/metadata';
+import { WarehouseError } from '../errors.ts';
+import type { SourceFile, Store } from './store.ts';
+
+/** The data files at a location, in the order of their names. Undefined if nothing is there. */
+export async function listDataFiles(
+  store: Store,
+  location: string,
+): Promise<SourceFile[] | undefined> {
+  const all = await store.list(location);
+  if (!all) return undefined;
+  if (all.some(isMarker)) await refuseUnsettled(store, location, all);
+  return all
+    .filter(({ key, bytes }) => (key === '' ? bytes > 0 : isDataKey(key, bytes)))
+    .sort((a, b) => (a.url < b.url ? -1 : 1));
+}
+
+const nameOf = ({ key }: SourceFile) => key.slice(key.lastIndexOf('/') + 1);
+const isMarker = (file: SourceFile) => nameOf(file).startsWith(MARKER_PREFIX);
+
+/** Until a write of s3-dataset is settled, the folder holds rows that are not, or no longer, its own. */
+async function refuseUnsettled(store: Store, location: string, all: SourceFile[]): Promise<void> {
+  const ids = all
+    .filter(({ key }) => isOpenWriteMarker(key))
+    .map((file) => nameOf(file).split('.')[1]);
+  const open = ids.find((id = '') => !isClearedAway(id, all));
+  // A write that starts and ends during one listing leaves no marker, only another listing.
+  const print = (files: SourceFile[] = []) =>
+    files
+      .map(({ key, version }) => key + version)
+      .sort()
+      .join();
+  if (open === undefined && print(all) === print(await store.list(location))) return;
+  throw new WarehouseError(
+    'SOURCE_UNSETTLED',
+    `The dataset at ${location} has a write that is not settled.`,
+    'Run again when it has ended. If its writer died, run "s3-dataset recover" on the dataset first.',
+    { details: { location } },
+  );
+}
+
+/** A writer that died keeps two markers for ever, though recovery has removed its files. */
+function isClearedAway(id: string, all: readonly SourceFile[]): boolean {
+  const own = all.filter(({ key }) => key.includes(id)).map(nameOf);
+  const hasEnded = own.some((name) => name.endsWith('.end'));
+  return hasEnded && own.every((name) => /\.(open|end|beat)$/.test(name));
+}
