@@ -1,6 +1,7 @@
 export * from './builder.ts';
 export * from './catalog.ts';
 export type { CopyTextOptions } from './copy/encode.ts';
+export { CopyOutput, SMALL_FIELD_BYTES } from './copy/output.ts';
 export { loadCopyEncoder, sourceToCopyText } from './copy/stream.ts';
 export * from './create-table.ts';
 export * from './errors.ts';
