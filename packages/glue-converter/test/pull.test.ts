@@ -101,6 +101,12 @@ describe.skipIf(!server)('pull, then deploy', () => {
     expect(await writesOf(roundTrips)).toEqual([]);
   });
 
+  it('leaves a stored primary key alone that was wrong before', async () => {
+    const { glue, create, target } = newCase();
+    await create({ ...TABLES['a projected table'], Parameters: { primary_key: "['gone']" } });
+    expect((await glue.generateFromMeta(await glue.generateToMeta(target))).changes).toEqual([]);
+  });
+
   it('makes a copy that reads its files as the original does', async () => {
     const [source, copy] = [newCase(), newCase()];
     const original = TABLES["a crawler's CSV table"];

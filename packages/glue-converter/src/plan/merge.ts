@@ -114,8 +114,12 @@ function mergeParameters(old: TableInput, definition: Definition, columns: strin
   const { Parameters: wanted, StorageDescriptor: storage } = definition.input.TableInput;
   const keepsFormat = formatOfTable(old) === definition.format;
   const oldKey = foldedKey(old.Parameters?.[PRIMARY_KEY]);
+  const oldColumns = foldedNames(old.StorageDescriptor?.Columns).concat(
+    foldedNames(old.PartitionKeys),
+  );
+  const isDropped = (name: string) => oldColumns.includes(name) && !columns.includes(name);
   const isOutdated = (key: string) => {
-    if (key === PRIMARY_KEY) return oldKey?.some((name) => !columns.includes(name));
+    if (key === PRIMARY_KEY) return oldKey?.some(isDropped);
     if (isProjectionProperty(key)) return definition.hasProjection;
     if (key === SKIP_HEADER && definition.formatOptions?.skipHeader === false) return true;
     return isReadingProperty(key) && !(keepsFormat && definition.formatOptions);
