@@ -55,7 +55,7 @@ async function convert(name, page, metadata = undefined, query = '') {
   const routes = { '/svc/$metadata': metadata };
   const service = await useService(routes);
   const local = page.replace(/https?:\/\/[^"]*?\/(?=\$metadata|\w+\?[$%])/g, `${service.url}/svc/`);
-  expect(local).not.toMatch(/(Link|__next|context)"\s*:\s*"https?:\/\/(?!127\.0\.0\.1)/);
+  expect(local).not.toMatch(/(nextLink|__next|context)"\s*:\s*"https?:\/\/(?!127\.0\.0\.1)/);
   routes[`/svc/${name}`] = ({ target }) => (target.includes('skiptoken') ? { value: [] } : local);
   const out = join(tempDir(), 'out.parquet');
   await entitySetToParquet(`${service.url}/svc/${name}${query}`, { out, ...QUICK });

@@ -39,9 +39,9 @@ export async function startCbsStandIn(options: CbsStandInOptions = {}): Promise<
   const tables = new Map<string, CbsTable>();
   const cache = new Map<string, Reply>();
   const server = await startHttpStandIn((request) => {
-    const key = `${request.target} ${request.headers.accept}`;
+    const key = request.target;
     const reply = cache.get(key) ?? route(request, [...tables.values()], options);
-    if (options.cache && typeof reply.body === 'string') {
+    if (options.cache && typeof reply.body === 'string' && !key.includes('$metadata')) {
       cache.set(key, { ...reply, body: Buffer.from(reply.body) });
     }
     return reply;

@@ -16,7 +16,9 @@ const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const MINUS = 0x2d;
 const ZERO = 0x30;
-const ESCAPE = /^\\(["\\/bfnrt]|u[0-9a-fA-F]{4})/;
+const IS_ONE_LETTER_ESCAPE = new Uint8Array(256);
+for (const letter of Buffer.from('"\\/bfnrt')) IS_ONE_LETTER_ESCAPE[letter] = 1;
+const ESCAPE = /^\\u[0-9a-fA-F]{4}/;
 const ESCAPE_START = /^\\(u[0-9a-fA-F]{0,3})?$/;
 
 /** Bytes that are not JSON. Whoever knows the file or the URL adds the place. */
@@ -205,6 +207,7 @@ export class JsonCursor {
   }
 
   #checkEscape(at: number): void {
+    if (IS_ONE_LETTER_ESCAPE[this.#byteAt(at + 1) & 0xff] === 1) return;
     const text = this.bytes.toString('latin1', at, at + 6);
     if (ESCAPE.test(text)) return;
     this.at = ESCAPE_START.test(text) ? this.end : at;

@@ -2,14 +2,13 @@ import { ValueError } from '../arrow/values/value-error.ts';
 import type { DataType, StructField } from '../types/data-type.ts';
 import {
   CLOSE_ARRAY,
-  CLOSE_OBJECT,
   type JsonCursor,
   OPEN_ARRAY,
   OPEN_OBJECT,
   QUOTE,
   startsNumber,
 } from './cursor.ts';
-import { type Key, KeyReader } from './keys.ts';
+import { KeyReader } from './keys.ts';
 import { emptyRange, isPlainlyWithin, typeOfRange, widenRange } from './number-range.ts';
 import { type RecordSink, refuseNonObject } from './record-decoder.ts';
 
@@ -141,9 +140,7 @@ class Guess {
 
   #observeObject(cursor: JsonCursor): void {
     this.#keys ??= new KeyReader((name) => (this.#context.ignoreKey?.(name) ? undefined : {}));
-    let key: Key<{ guess?: Guess } | undefined> | undefined;
-    for (let more = cursor.enter(OPEN_OBJECT); more; more = cursor.next(CLOSE_OBJECT)) {
-      key = this.#keys.read(cursor, key);
+    for (let key = this.#keys.first(cursor); key; key = this.#keys.next(cursor, key)) {
       if (key.target === undefined || this.hasTooManyFields) cursor.skipValue();
       else {
         key.target.guess ??= this.#field(key.name, cursor);

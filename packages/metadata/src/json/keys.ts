@@ -1,46 +1,49 @@
-import { type JsonCursor, QUOTE } from './cursor.ts';
+import { CLOSE_OBJECT, type JsonCursor, OPEN_OBJECT, QUOTE } from './cursor.ts';
 
 /** Objects that use ids as keys would otherwise fill the memory. */
 const MAX_REMEMBERED_KEYS = 20_000;
 
-/** One spelling of a key, and what its owner does with the values under it. */
+/** A key with all that stands between two values, such as `,"name":`, and what its owner does. */
 export class Key<Target> {
   readonly name: string;
   readonly target: Target;
   /** The key that came after this one last time. */
   follower: Key<Target> | undefined = undefined;
-  /** The bytes of `"name"`, quotes included. */
-  readonly #spelling: Uint8Array;
-  readonly #words: Int32Array;
+  readonly #length: number;
+  readonly #lineEnds: number;
+  /** The first and last four bytes, and those between them eight at a time. */
+  readonly #head: number;
+  readonly #tail: number;
+  readonly #middle: number[] = [];
 
-  constructor(name: string, target: Target, spelling: Uint8Array) {
+  constructor(name: string, target: Target, spelling: Buffer, lineEnds: number) {
     this.name = name;
     this.target = target;
-    this.#spelling = Uint8Array.from(spelling);
-    const view = new DataView(this.#spelling.buffer);
-    const length = spelling.length < 4 ? 0 : Math.ceil(spelling.length / 4);
-    const wordAt = (index: number) => view.getInt32(Math.min(index * 4, spelling.length - 4), true);
-    this.#words = Int32Array.from({ length }, (_, index) => wordAt(index));
+    // One that is too short to compare is taken never to fit.
+    this.#length = spelling.length < 4 ? 2 ** 30 - 1 : spelling.length;
+    this.#lineEnds = lineEnds;
+    this.#head = spelling.length < 4 ? 0 : spelling.readInt32LE(0);
+    this.#tail = spelling.length < 4 ? 0 : spelling.readInt32LE(spelling.length - 4);
+    // Two doubles are equal only if their bytes are, but for zeros, which JSON cannot spell.
+    for (let at = 4; at < spelling.length - 4; at += 8) {
+      this.#middle.push(spelling.readDoubleLE(Math.min(at, spelling.length - 8)));
+    }
   }
 
-  /** Moves past this key if it stands at the cursor. Compares four bytes at a time. */
+  /** Moves past this key if it stands at the cursor. */
   skipIfNext(cursor: JsonCursor): boolean {
     const { at, view } = cursor;
-    const end = at + this.#spelling.length;
-    if (end > cursor.end) return false;
-    const words = this.#words;
-    const last = words.length - 1;
-    for (let index = 0; index < last; index++) {
-      if (view.getInt32(at + index * 4, true) !== words[index]) return false;
+    const end = at + this.#length;
+    if (end > cursor.end || view.getInt32(at, true) !== this.#head) return false;
+    if (view.getInt32(end - 4, true) !== this.#tail) return false;
+    const middle = this.#middle;
+    for (let index = 0; index < middle.length; index++) {
+      const word = view.getFloat64(Math.min(at + 4 + index * 8, end - 8), true);
+      if (word !== middle[index]) return false;
     }
-    const isSame =
-      last < 0 ? this.#isShortAt(cursor) : view.getInt32(end - 4, true) === words[last];
-    if (isSame) cursor.at = end;
-    return isSame;
-  }
-
-  #isShortAt({ bytes, at }: JsonCursor): boolean {
-    return this.#spelling.every((byte, index) => bytes[at + index] === byte);
+    cursor.at = end;
+    cursor.line += this.#lineEnds;
+    return true;
   }
 }
 
@@ -57,27 +60,35 @@ export class KeyReader<Target> {
     this.#resolve = resolve;
   }
 
-  /** Reads `"name":`. `previous` is the key before it in this object. */
-  read(cursor: JsonCursor, previous: Key<Target> | undefined): Key<Target> {
-    if (cursor.peek() !== QUOTE) throw cursor.unexpected('a string in double quotes');
-    let key = previous === undefined ? this.#first : previous.follower;
-    if (key === undefined || !key.skipIfNext(cursor)) {
-      key = this.#lookUp(cursor);
-      if (previous === undefined) this.#first = key;
-      else previous.follower = key;
-    }
-    cursor.skipColon();
-    return key;
+  /** Moves into an object and past its first key. Undefined if it has none. */
+  first(cursor: JsonCursor): Key<Target> | undefined {
+    if (!cursor.enter(OPEN_OBJECT)) return undefined;
+    if (!this.#first?.skipIfNext(cursor))
+      this.#first = this.#lookUp(cursor, cursor.at, cursor.line);
+    return this.#first;
   }
 
-  #lookUp(cursor: JsonCursor): Key<Target> {
-    const start = cursor.at;
-    const hasEscapes = cursor.skipString();
+  /** After a value, moves past the next key. Undefined past the end of the object. */
+  next(cursor: JsonCursor, previous: Key<Target>): Key<Target> | undefined {
+    const guess = previous.follower;
+    if (guess?.skipIfNext(cursor)) return guess;
+    const { at, line } = cursor;
+    if (!cursor.next(CLOSE_OBJECT)) return undefined;
+    previous.follower = this.#lookUp(cursor, at, line);
+    return previous.follower;
+  }
+
+  #lookUp(cursor: JsonCursor, start: number, line: number): Key<Target> {
+    if (cursor.peek() !== QUOTE) throw cursor.unexpected('a string in double quotes');
+    const quote = cursor.at;
+    cursor.skipString();
+    cursor.skipColon();
     const spelling = cursor.bytes.toString('latin1', start, cursor.at);
     const known = this.#known.get(spelling);
     if (known) return known;
-    const name = cursor.textOf(start, hasEscapes);
-    const key = new Key(name, this.#resolve(name), cursor.bytes.subarray(start, cursor.at));
+    const name = cursor.fork(quote).readString();
+    const bytes = cursor.bytes.subarray(start, cursor.at);
+    const key = new Key(name, this.#resolve(name), bytes, cursor.line - line);
     if (this.#known.size === MAX_REMEMBERED_KEYS) this.#forget();
     this.#known.set(spelling, key);
     return key;

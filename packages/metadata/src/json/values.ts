@@ -12,7 +12,7 @@ import {
   QUOTE,
   startsNumber,
 } from './cursor.ts';
-import { type Key, KeyReader } from './keys.ts';
+import { KeyReader } from './keys.ts';
 
 /** Moves past one JSON value, and appends it to the builder that it was made for. */
 export type ValueDecoder = (cursor: JsonCursor) => void;
@@ -219,9 +219,7 @@ export class ObjectDecoder {
   decode(cursor: JsonCursor): number {
     const object = ++this.#objects;
     let count = 0;
-    let key: Key<Slot | undefined> | undefined;
-    for (let more = cursor.enter(OPEN_OBJECT); more; more = cursor.next(CLOSE_OBJECT)) {
-      key = this.#keys.read(cursor, key);
+    for (let key = this.#keys.first(cursor); key; key = this.#keys.next(cursor, key)) {
       const slot = key.target;
       if (slot === undefined) {
         this.#skipOrRefuse(key.name, cursor);

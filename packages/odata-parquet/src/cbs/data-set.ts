@@ -25,6 +25,9 @@ const PERIOD_PARTS = {
   frequency: 'The length of the period',
 } as const;
 
+/** With its key, in a usual table. */
+const BYTES_PER_VALUE = 20;
+
 const V4_DESCRIPTIONS: [string, string][] = [
   ['Measure', 'The code of the measure, as in MeasureCodes'],
   ['ValueAttribute', 'None, or why there is no value'],
@@ -43,6 +46,9 @@ export async function describeDataSet(
   ]);
   const fields = model?.fieldsAt([name]) ?? (await describedFields(table, name));
   const { select } = options;
+  table.session.converter.expect(
+    (options.where || options.filter ? 0 : (count ?? 0)) * fields.length * BYTES_PER_VALUE,
+  );
   for (const column of select ?? [])
     requireKnown(
       'column',

@@ -78,6 +78,18 @@ export async function convertPages(conversion: Conversion): Promise<Part> {
   return { ...summary, format: 'parquet', bytes };
 }
 
+export interface Converted {
+  readonly part: Part;
+  /** The memory of the first page, unless the part still needs it. */
+  readonly spent: ArrayBuffer | undefined;
+}
+
+export async function convertAndRelease(conversion: Conversion): Promise<Converted> {
+  const part = await convertPages(conversion);
+  const spent = part.format === 'json' ? undefined : conversion.pages[0]?.body.buffer;
+  return { part, spent: spent as ArrayBuffer | undefined };
+}
+
 function valueOptions(layout: Layout, { isTentative }: Conversion, url: string): ValueOptions {
   const surprise = (what: string) => {
     const problem = `${showUrl(url)} has ${what}, which the schema of the earlier pages lacks room for.`;

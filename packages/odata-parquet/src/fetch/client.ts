@@ -4,6 +4,7 @@ import { warn } from '@lakekit/metadata';
 import type { Dispatcher } from 'undici';
 import { hasCode, ODataError } from '../errors.ts';
 import type { ServiceOptions } from '../options.ts';
+import { BodyBuffers } from './buffers.ts';
 import { statusError } from './refusal.ts';
 import { createDispatcher, type Response, send } from './transport.ts';
 import { resolveLink, showUrl } from './urls.ts';
@@ -25,6 +26,7 @@ export interface RequestOptions {
 /** GETs from one service, with retries, redirects and a limit on the requests at one time. */
 export class ServiceClient {
   readonly concurrency: number;
+  readonly buffers = new BodyBuffers();
   /** Aborts when the caller's signal does, or the client is closed. */
   readonly signal: AbortSignal;
   readonly #options: ServiceOptions;
@@ -87,7 +89,13 @@ export class ServiceClient {
     const timeoutMs = Math.ceil((this.#options.timeout ?? 60) * 1000);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const headers = this.#headersFor(url, accept);
-      const response = await send(this.#dispatcher, { url, headers, timeoutMs, signal });
+      const response = await send(this.#dispatcher, {
+        url,
+        headers,
+        timeoutMs,
+        signal,
+        buffers: this.buffers,
+      });
       if (response.status >= 200 && response.status < 300) return response;
       const { location } = response.headers;
       if (!REDIRECTS.includes(response.status) || typeof location !== 'string') {

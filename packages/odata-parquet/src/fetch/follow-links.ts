@@ -8,7 +8,7 @@ const LINK_AT_END = /"@?odata\.nextLink"\s*:\s*"(https?:[^"\\]+)"\s*}\s*$/;
 /** After this many wrong predictions the links are taken to follow no rule. */
 const MAX_MISSES = 2;
 /** Pages that may be decoding while as many others as `concurrency` allows are on their way. */
-const DECODING = 1;
+const DECODING = 3;
 
 export interface Linked {
   readonly next?: string | undefined;

@@ -3,6 +3,7 @@ import { gunzip } from 'node:zlib';
 import { isLakekitError, messageOf } from '@lakekit/metadata';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ODataError } from '../errors.ts';
+import type { BodyBuffers } from './buffers.ts';
 import { requestTarget, showUrl } from './urls.ts';
 
 const MAX_BODY_BYTES = 1024 * 1024 * 1024;
@@ -15,6 +16,7 @@ export interface Exchange {
   readonly headers: Readonly<Record<string, string>>;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
+  readonly buffers: BodyBuffers;
 }
 
 export interface Response {
@@ -42,7 +44,7 @@ export async function send(dispatcher: Dispatcher, exchange: Exchange): Promise<
       bodyTimeout: timeoutMs,
       signal,
     });
-    const bytes = await readBody(body, url);
+    const bytes = await readBody(body, Number(headers['content-length']) || 0, exchange);
     const isZipped = /gzip/i.test(String(headers['content-encoding'])) && bytes.length > 0;
     return { url, status: statusCode, headers, body: isZipped ? await unzip(bytes, url) : bytes };
   } catch (error) {
@@ -51,15 +53,20 @@ export async function send(dispatcher: Dispatcher, exchange: Exchange): Promise<
   }
 }
 
-async function readBody(body: AsyncIterable<Buffer>, url: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
+async function readBody(body: AsyncIterable<Buffer>, expected: number, { url, buffers }: Exchange) {
+  let bytes = buffers.take(expected > MAX_BODY_BYTES ? 0 : expected);
   let length = 0;
   for await (const chunk of body) {
-    chunks.push(chunk);
+    if (Math.max(length + chunk.length, expected) > MAX_BODY_BYTES) throw tooLarge(url);
+    if (length + chunk.length > bytes.length) {
+      const larger = buffers.take(Math.max(length + chunk.length, length * 2));
+      bytes.copy(larger, 0, 0, length);
+      bytes = larger;
+    }
+    bytes.set(chunk, length);
     length += chunk.length;
-    if (length > MAX_BODY_BYTES) throw tooLarge(url);
   }
-  return Buffer.concat(chunks, length);
+  return bytes.subarray(0, length);
 }
 
 function unzip(bytes: Buffer, url: string): Promise<Buffer> {

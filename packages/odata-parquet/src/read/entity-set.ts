@@ -20,20 +20,14 @@ export interface EntitySet extends Start {
   verify(tally: Tally): Promise<void>;
 }
 
-/** Where pages wait for the end of the download. */
-export interface PartStore {
-  add(part: Part): Promise<void>;
-  /** Can be called more than once. */
-  parts(): Parts;
-}
-
 export function declaredPlan(set: EntitySet): Plan {
   return set.plan(layOut(set.declared));
 }
 
-export async function surveyedPlan(set: EntitySet, store: PartStore): Promise<Plan> {
+/** @param parts Gives all the pages, each time that it is called. */
+export async function surveyedPlan(set: EntitySet, parts: () => Parts): Promise<Plan> {
   async function* bodies() {
-    for await (const part of store.parts()) yield bodyOf(part);
+    for await (const part of parts()) yield bodyOf(part);
   }
   return set.plan(await surveyLayout(set.declared, bodies));
 }

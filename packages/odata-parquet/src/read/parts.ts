@@ -48,7 +48,13 @@ export function decodedParts(
   let rows: number | undefined;
   const read = async ({ url, body }: Response, asked: string) => {
     const pages = [{ url, body, mayBeSingle: start.mayBeSingle && asked === start.url }];
-    const part = await session.converter.convert({ ...conversion, pages, rows, isTentative: true });
+    const { part, spent } = await session.converter.convert({
+      ...conversion,
+      pages,
+      rows,
+      isTentative: true,
+    });
+    session.client.buffers.giveBack(spent);
     rows = part.rows;
     return part;
   };
@@ -69,11 +75,14 @@ export async function* convertParts(
     const converted =
       first && first.format !== 'json'
         ? Promise.resolve(first)
-        : session.converter.convert({ ...target, rows, pages: bundle.map(bodyOf) });
+        : session.converter
+            .convert({ ...target, rows, pages: bundle.map(bodyOf) })
+            .then(({ part }) => part);
     // It is awaited in its turn.
     converted.catch(() => {});
     pending.push(converted);
-    if (pending.length > session.converter.workers) yield await (pending.shift() as Promise<Part>);
+    if (pending.length >= session.converter.capacity)
+      yield await (pending.shift() as Promise<Part>);
   }
   for (const converted of pending) yield await converted;
 }

@@ -9,13 +9,7 @@ import {
 import type { Part } from '../decode/pages.ts';
 import { metadataOfPlan, type Plan } from '../decode/plan.ts';
 import { hasCode } from '../errors.ts';
-import {
-  declaredPlan,
-  type EntitySet,
-  type PartStore,
-  surveyedPlan,
-  tallied,
-} from './entity-set.ts';
+import { declaredPlan, type EntitySet, surveyedPlan, tallied } from './entity-set.ts';
 import { convertParts, decodedParts, jsonParts, type Parts } from './parts.ts';
 import type { Session } from './session.ts';
 import { Tally } from './tally.ts';
@@ -49,7 +43,7 @@ async function scanInTwoPasses(session: Session, set: EntitySet): Promise<TableS
       await store.add(part);
     }
     await set.verify(tally);
-    const plan = await surveyedPlan(set, store);
+    const plan = await surveyedPlan(set, () => store.parts());
     const parts = inOrder(convertParts(session, store.parts(), { plan, format: 'ipc' }));
     const release = () => Promise.all([store.close(), session.close()]);
     return sourceOf(plan, parts, async () => {}, release);
@@ -76,7 +70,7 @@ function sourceOf(plan: Plan, parts: Parts, verify: () => Promise<void>, release
   return { metadata: metadataOfPlan(plan), batches: withRelease(batches(), release) };
 }
 
-class SpooledParts implements PartStore {
+class SpooledParts {
   readonly #spool = new Spool();
   readonly #entries: { part: Omit<Part, 'bytes'>; entry: SpoolEntry }[] = [];
 

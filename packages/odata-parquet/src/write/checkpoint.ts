@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { appendFile, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Part } from '../decode/pages.ts';
 import { absentIfMissing } from '../errors.ts';
-import type { PartStore } from '../read/entity-set.ts';
 
 interface Entry extends Omit<Part, 'bytes'> {
   readonly checksum: number;
@@ -20,7 +20,7 @@ export interface Resumption {
  * The finished pages of a download: a file each, and a journal with a line for each. Nothing is
  * synced, so opening keeps only the pages, from the first on, that still match their checksum.
  */
-export class Checkpoint implements PartStore {
+export class Checkpoint {
   readonly entries: Entry[] = [];
   readonly #folder: string;
 
@@ -45,10 +45,11 @@ export class Checkpoint implements PartStore {
     return checkpoint;
   }
 
-  async add({ bytes, ...part }: Part): Promise<void> {
+  /** It blocks, as each step of an async write would wait for a page that this thread decodes. */
+  add({ bytes, ...part }: Part): void {
     const entry = { ...part, checksum: crc32(bytes) };
-    await writeFile(this.#pageFile(this.entries.length), bytes);
-    await appendFile(this.#journal, `${JSON.stringify(entry)}\n`);
+    writeFileSync(this.#pageFile(this.entries.length), bytes);
+    appendFileSync(this.#journal, `${JSON.stringify(entry)}\n`);
     this.entries.push(entry);
   }
 

@@ -96,9 +96,9 @@ async function downloadPages(
       plan,
       download.compression,
     );
-    for await (const part of tallied(session, set, rest, tally)) await checkpoint.add(part);
+    for await (const part of tallied(session, set, rest, tally)) checkpoint.add(part);
     await set.verify(tally);
-    const finalPlan = plan ?? (await surveyedPlan(set, checkpoint));
+    const finalPlan = plan ?? (await surveyedPlan(set, () => checkpoint.parts()));
     const written = await writeParts(session, finalPlan, checkpoint.parts(), download);
     return { ...written, pages: tally.pages, resumedPages };
   } catch (error) {

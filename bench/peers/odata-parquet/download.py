@@ -1,0 +1,115 @@
+"""The peers of odata-parquet. Each writes the pages at args["urls"] to the file args["out"].
+
+They are given every page's URL, so none has to wait for a next link, and they fetch only the
+figures, where odata-parquet also fetches, checks and writes all that describes the table.
+"""
+
+import io
+import json
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from urllib.request import urlopen
+
+
+def fetch(url):
+    with urlopen(url) as reply:
+        return reply.read()
+
+
+def in_threads(work, items, threads=2):
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work, items)
+
+
+def write_tables(tables, out):
+    import pyarrow.parquet as pq
+
+    writer = None
+    for table in tables:
+        writer = writer or pq.ParquetWriter(out, table.schema)
+        writer.write_table(table)
+    writer.close()
+
+
+def parse_options(args):
+    import pyarrow as pa
+    import pyarrow.json as pj
+
+    return pj.ParseOptions(explicit_schema=pa.schema(args["types"].items()))
+
+
+def through_ndjson(args, timed):
+    """statline-bq's method: each page to an ndjson file, then each file through pyarrow."""
+    import pyarrow.json as pj
+
+    with tempfile.TemporaryDirectory() as folder:
+
+        def save(numbered):
+            path = os.path.join(folder, f"{numbered[0]}.ndjson")
+            with open(path, "w") as file:
+                for row in json.loads(fetch(numbered[1]))["value"]:
+                    file.write(json.dumps(row) + "\n")
+            return path
+
+        paths = list(in_threads(save, enumerate(args["urls"])))
+        options = parse_options(args)
+        write_tables((pj.read_json(path, parse_options=options) for path in paths), args["out"])
+
+
+def with_pandas(args, timed):
+    import pandas as pd
+
+    frames = [pd.DataFrame(json.loads(page)["value"]) for page in in_threads(fetch, args["urls"])]
+    pd.concat(frames).to_parquet(args["out"], index=False)
+
+
+def with_polars(args, timed):
+    import polars as pl
+
+    types = {"int32": pl.Int32, "int64": pl.Int64, "float64": pl.Float64, "string": pl.String}
+    row = pl.Struct({name: types[type] for name, type in args["types"].items()})
+
+    def read(url):
+        page = pl.read_json(io.BytesIO(fetch(url)), schema={"value": pl.List(row)})
+        return page.explode("value").unnest("value")
+
+    pl.concat(in_threads(read, args["urls"])).write_parquet(args["out"], compression="snappy")
+
+
+def with_duckdb(args, timed):
+    import duckdb
+
+    types = {"int32": "int", "int64": "bigint", "float64": "double", "string": "text"}
+    row = ", ".join(f'"{name}" {types[type]}' for name, type in args["types"].items())
+    with tempfile.TemporaryDirectory() as folder:
+
+        def save(numbered):
+            with open(os.path.join(folder, f"{numbered[0]:05}.json"), "wb") as file:
+                file.write(fetch(numbered[1]))
+
+        list(in_threads(save, enumerate(args["urls"])))
+        pages = f"""read_json('{folder}/*.json', maximum_object_size=50000000,
+                              columns={{'value': 'struct({row})[]'}})"""
+        rows = f"select unnest(value, max_depth := 2) from {pages}"
+        duckdb.sql(f"copy ({rows}) to '{args['out']}' (format parquet)")
+
+
+def with_tuned_pyarrow(args, timed):
+    """Cuts the rows out of the envelope as bytes. A "},{" inside a string would break it."""
+    import pyarrow.json as pj
+
+    options = parse_options(args)
+
+    def read(url):
+        page = fetch(url)
+        rows = page[page.index(b"[") + 1 : page.rindex(b"]")]
+        if b"\r\n" in rows[:20]:
+            rows = rows.replace(b"\r\n", b"")
+        return pj.read_json(io.BytesIO(rows.replace(b"},{", b"}\n{")), parse_options=options)
+
+    write_tables(in_threads(read, args["urls"]), args["out"])
+
+
+def only_fetch(args, timed):
+    return sum(map(len, in_threads(fetch, args["urls"])))
