@@ -1,0 +1,101 @@
+import { formatCount, formatTable } from '@lakekit/metadata/cli';
+import { describeReject } from '../load/rejects.ts';
+import type { Counts, FileReport, IngestReport } from '../report.ts';
+import type { Reconciliation } from '../store/audit.ts';
+
+const MAX_FILES = 10;
+const MAX_REJECTS = 10;
+const MAX_RANGES = 20;
+const OUTCOMES = ['inserted', 'updated', 'unchanged', 'superseded', 'rejected', 'skipped'] as const;
+const DELIMITERS = new Map([
+  [',', 'comma'],
+  [';', 'semicolon'],
+  ['\t', 'tab'],
+  ['|', 'pipe'],
+]);
+
+export function describeLoad(report: IngestReport): string {
+  const table = `${report.schema}.${report.table}`;
+  if (report.status === 'skipped') return `Nothing to load: ${table} has this content already.`;
+  const isPlan = report.status === 'planned';
+  const verb = report.created ? ['Created', 'Would create'] : ['Loaded', 'Would load'];
+  const how =
+    report.key.length > 0
+      ? `${report.mode} by ${report.key.join(', ')}, ${report.onChange}`
+      : report.mode;
+  const lines = [
+    ...describeFiles(report.files.filter((file) => file.loadedBefore === null)),
+    report.dateOrder && `Date order: ${report.dateOrder}`,
+    report.decimalMark === ',' && 'Decimal mark: comma',
+    describeColumns(report),
+    `${verb[Number(isPlan)]} ${table} in ${report.database} (${how})`,
+    isPlan
+      ? `${formatCount(report.read)} read`
+      : `Load ${report.loadId}: ${describeCounts(report)}`,
+    report.rawTable && `Raw records: ${report.schema}.${report.rawTable}`,
+    report.aggregateTable && `Aggregate: ${report.schema}.${report.aggregateTable}`,
+    report.rejectsTable && `Rejects: ${report.schema}.${report.rejectsTable}`,
+    ...report.rejects.slice(0, MAX_REJECTS).map((reject) => `  ${describeReject(reject)}`),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function describeFiles(files: readonly FileReport[]): string[] {
+  const more =
+    files.length > MAX_FILES ? [`and ${formatCount(files.length - MAX_FILES, 'more file')}`] : [];
+  return [...files.slice(0, MAX_FILES).map(describeFile), ...more];
+}
+
+function describeFile({ name, format, delimiter, headerLine, skippedLines }: FileReport): string {
+  const split =
+    delimiter === null
+      ? 'one column'
+      : `${DELIMITERS.get(delimiter) ?? `"${delimiter}"`}-separated`;
+  const header = headerLine === null ? 'no header' : `header on line ${headerLine}`;
+  const ranges = skippedLines.map(
+    ({ from, to, reason }) => `${from === to ? from : `${from}-${to}`} (${reason})`,
+  );
+  const shown = ranges.length > MAX_RANGES ? [...ranges.slice(0, MAX_RANGES), '...'] : ranges;
+  const skipped = ranges.length > 0 ? `; skipped lines ${shown.join(', ')}` : '';
+  const layout = { csv: `${split}, ${header}`, jsonl: 'JSON Lines', table: 'rows from a program' }[
+    format
+  ];
+  return `${name}: ${layout}${skipped}`;
+}
+
+function describeColumns({ columns, created }: IngestReport): string {
+  const changed = columns.filter(({ change }) => change !== null);
+  if (changed.length === 0) return '';
+  const rows = changed.map(({ name, type, header, change }) => [
+    name,
+    type,
+    created ? header : change,
+  ]);
+  return `\n${formatTable(['column', 'type', created ? 'header' : 'change'], rows)}\n`;
+}
+
+function describeCounts(counts: Counts, showsZeros = false): string {
+  const shown = OUTCOMES.filter((name) => showsZeros || counts[name] > 0 || name === 'inserted');
+  const sum = shown.map((name) => `${formatCount(counts[name])} ${name}`).join(' + ');
+  const removed = (['deleted', 'closed'] as const).filter((name) => counts[name] > 0);
+  const stored = removed.map((name) => `; ${formatCount(counts[name], 'stored row')} ${name}`);
+  return `${formatCount(counts.read)} read = ${sum}${stored.join('')}`;
+}
+
+export function describeReconciliation(load: Reconciliation): string {
+  const raw =
+    load.rawRecords === null ? 'not kept' : `${formatCount(load.rawRecords)} in ${load.rawTable}`;
+  return [
+    `Load ${load.loadId} of ${load.schema}.${load.table} (${load.mode}) at ${load.loadedAt}`,
+    ...describeFiles(load.files),
+    describeCounts(load, true),
+    `Raw records: ${raw}`,
+    ...load.reasons.map(
+      ({ rows, column, reason }) =>
+        `${formatCount(rows)} rejected: ${column ?? 'the row'} ${reason}`,
+    ),
+    load.balanced
+      ? 'Every record is accounted for.'
+      : 'The ledger and the raw or rejects table disagree.',
+  ].join('\n');
+}

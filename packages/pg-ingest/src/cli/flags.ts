@@ -1,0 +1,136 @@
+import {
+  type Command,
+  commaList,
+  keyValue,
+  Option,
+  repeated,
+  wholeNumber,
+} from '@lakekit/metadata/cli';
+import type { AggregateOptions, IngestOptions } from '../options.ts';
+
+export type LoadFlags = IngestOptions &
+  Omit<AggregateOptions, 'table' | 'aliases'> & {
+    readonly aggregateTable?: string;
+    readonly alias?: Record<string, string>;
+  };
+
+/** `a=x,b=y`. A comma inside brackets, as in `numeric(5,2)`, belongs to its value. */
+function pairList(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const items = text.split(/,(?=[^,()<>]*=)/);
+  return items.reduce((pairs, item) => keyValue(item.trim(), pairs), earlier ?? {});
+}
+
+function oneOf(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
+}
+
+export function addDatabaseFlag(command: Command): Command {
+  return command.option(
+    '--db <url|folder>',
+    'a server, or a folder for PGlite (default: DATABASE_URL, PG*)',
+  );
+}
+
+export function addLoadFlags(command: Command): Command {
+  addDatabaseFlag(command.optionsGroup('Where:'))
+    .option('--table <name>', 'the table (default: named after the file)')
+    .option('--schema <name>', 'its schema (default: by the search path)')
+    .option('--config <file>', 'a YAML or JSON file of these options')
+    .option('--dry-run', 'print the plan and change nothing');
+  return addAggregateFlags(addColumnFlags(addReadingFlags(addModeFlags(command))));
+}
+
+function addModeFlags(command: Command): Command {
+  return command
+    .optionsGroup('How:')
+    .addOption(
+      oneOf('--mode <mode>', "default: the table's, else keyed with --key, else append", [
+        'append',
+        'replace',
+        'keyed',
+      ]),
+    )
+    .option('--key <a,b>', 'update rows by these columns', commaList)
+    .addOption(
+      oneOf('--on-change <what>', 'what a changed row gets', [
+        'overwrite',
+        'shadow',
+        'history',
+        'ignore',
+      ]),
+    )
+    .option('--update-columns <a,b>', 'compare and change only these', commaList)
+    .option('--shadow <a=b>', 'a keeps its first value, and b holds the latest', pairList)
+    .option('--as-of <time>', 'when the versions of a history load start (default: now)')
+    .addOption(
+      oneOf('--missing <what>', 'what stored rows get that the file lacks', [
+        'keep',
+        'delete',
+        'close',
+      ]),
+    )
+    .option('--allow-removal', 'allow removing most of the table, or all by an empty file')
+    .option('--max-rejects <n>', 'load the rest if at most n rows are bad', wholeNumber)
+    .option('--force', 'append content that was appended before')
+    .option('--redefine', "change the table's key, mode, date order or decimal mark")
+    .option('--raw', 'keep every record as it was read (the default)')
+    .option('--no-raw', 'do not')
+    .option('--raw-table <name>', 'default: <table>_raw')
+    .option('--staging-table <name>', 'default: <table>_staging')
+    .option('--jobs <n>', 'connections that copy at once', wholeNumber);
+}
+
+function addReadingFlags(command: Command): Command {
+  return command
+    .optionsGroup('Reading (found from the file by default):')
+    .addOption(oneOf('--format <format>', 'the kind of file', ['csv', 'jsonl']))
+    .option('--encoding <name>', 'such as windows-1252 (default: the byte order mark, else UTF-8)')
+    .option('--delimiter <char>', 'a character, tab or none')
+    .option('--quote <char>', 'a character or none')
+    .addOption(
+      oneOf('--escape <how>', 'what goes before a quote inside quotes', ['quote', 'backslash']),
+    )
+    .option('--trim', 'drop spaces around unquoted values (the default)')
+    .option('--no-trim', 'keep them')
+    .option('--header', 'the first row names the columns')
+    .option('--no-header', 'it is data')
+    .option('--header-line <n>', 'the line of the header', wholeNumber)
+    .option('--data-line <n>', 'the line of the first row', wholeNumber)
+    .option('--footer <n>', 'how many records at the end are not data', wholeNumber)
+    .option('--field-names <a,b>', "a name for each field, in place of the header's", commaList)
+    .option('--pad-rows', 'fill short rows with null')
+    .option('--null <text>', 'a value that is null in every column (repeatable)', repeated)
+    .addOption(oneOf('--date-order <order>', 'for dates such as 03/04/2020', ['dmy', 'mdy', 'ymd']))
+    .addOption(oneOf('--decimal-mark <char>', 'for numbers such as 2,666', ['.', ',']))
+    .option('--time-zone <zone>', 'of times with no offset in a timestamptz (default: UTC)');
+}
+
+function addColumnFlags(command: Command): Command {
+  return command
+    .optionsGroup('Columns:')
+    .option('--columns <a,b>', 'load only these', commaList)
+    .option('--types <a=type>', 'such as zip=text,price=numeric(10,2)', pairList)
+    .option('--metadata <file>', 'a schema file with all the columns')
+    .option('--map <from=to>', "the table's name for a column of the file", pairList)
+    .option('--evolve', 'add and widen columns of a table that was not made here');
+}
+
+function addAggregateFlags(command: Command): Command {
+  return command
+    .optionsGroup('Aggregate table (remembered, and refreshed by every load):')
+    .option('--aggregate-table <name>', 'default: <table>_aggregate')
+    .option('--group-by <a,b>', 'one row for each of these, with its count', commaList)
+    .option('--count <a,b>', 'count values that are not null', commaList)
+    .option('--sum <a,b>', 'as sum_a, sum_b', commaList)
+    .option('--min <a,b>', 'as min_a, min_b', commaList)
+    .option('--max <a,b>', 'as max_a, max_b', commaList)
+    .option('--avg <a,b>', 'as avg_a, avg_b', commaList)
+    .option('--alias <a=b>', 'such as count=orders,sum_amount=revenue', pairList);
+}
+
+export function optionsFromFlags(flags: LoadFlags): IngestOptions {
+  const { aggregateTable, groupBy, count, sum, min, max, avg, alias, ...options } = flags;
+  const aggregate = { table: aggregateTable, groupBy, count, sum, min, max, avg, aliases: alias };
+  const given = Object.entries(aggregate).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? { ...options, aggregate: Object.fromEntries(given) } : options;
+}

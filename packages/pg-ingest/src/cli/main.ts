@@ -1,0 +1,121 @@
+import {
+  action,
+  type CommandContext,
+  createProgram,
+  formatCount,
+  runProgram,
+  wholeNumber,
+  withExamples,
+} from '@lakekit/metadata/cli';
+import type { DatabaseOptions } from '../options.ts';
+import type { PruneOptions, ReconcileOptions } from '../store/audit.ts';
+import { addDatabaseFlag, addLoadFlags, type LoadFlags, optionsFromFlags } from './flags.ts';
+
+const DEFAULT_FOLDER = 'pg-ingest-data';
+
+/** Only a person at a terminal gets a database unasked. A job that lost its settings must fail. */
+function withDefaultDatabase<Options extends DatabaseOptions>(
+  context: CommandContext,
+  options: Options,
+): Options {
+  const { DATABASE_URL, PGHOST, PGPORT, PGDATABASE, PGUSER } = process.env;
+  const isNamed =
+    options.db !== undefined ||
+    DATABASE_URL !== undefined ||
+    PGHOST ||
+    PGPORT ||
+    PGDATABASE ||
+    PGUSER;
+  if (isNamed || !process.stderr.isTTY) return options;
+  context.notice(`No database is named, so this uses PGlite in ./${DEFAULT_FOLDER}.`);
+  return { ...options, db: DEFAULT_FOLDER };
+}
+
+async function load(context: CommandContext, files: string[], flags: LoadFlags): Promise<void> {
+  const [{ ingest }, { resolveOptions }, { describeLoad }] = await Promise.all([
+    import('../ingest.ts'),
+    import('../options.ts'),
+    import('./describe.ts'),
+  ]);
+  const { options, source } = await resolveOptions({ ...optionsFromFlags(flags), ...context.run });
+  const isPiped = !process.stdin.isTTY && options.table !== undefined;
+  const input = files.length > 0 ? files : (source ?? (isPiped ? '-' : undefined));
+  const report = await ingest(input, input ? withDefaultDatabase(context, options) : options);
+  await context.report(report, () => describeLoad(report));
+}
+
+async function query(context: CommandContext, text: string, flags: DatabaseOptions): Promise<void> {
+  const { runQueryCommand } = await import('@lakekit/metadata/postgres');
+  const { useDatabase } = await import('../store/database.ts');
+  const options = { ...withDefaultDatabase(context, flags), ...context.run };
+  await useDatabase(options, {}, (database) => runQueryCommand(context, database, text));
+}
+
+async function explain(
+  context: CommandContext,
+  table: string | undefined,
+  flags: ReconcileOptions,
+): Promise<void> {
+  const { reconcile } = await import('../store/audit.ts');
+  const { describeReconciliation } = await import('./describe.ts');
+  const report = await reconcile({ table, ...withDefaultDatabase(context, flags), ...context.run });
+  await context.report(report, () => describeReconciliation(report));
+  if (!report.balanced) context.fail();
+}
+
+async function prune(
+  context: CommandContext,
+  table: string | undefined,
+  flags: PruneOptions,
+): Promise<void> {
+  const { pruneRaw } = await import('../store/audit.ts');
+  const report = await pruneRaw({ table, ...withDefaultDatabase(context, flags), ...context.run });
+  const { records, loads } = report;
+  await context.report(
+    report,
+    () => `Deleted ${formatCount(records, 'raw record')} of ${formatCount(loads, 'load')}.`,
+  );
+}
+
+const program = createProgram('pg-ingest', new URL('../../package.json', import.meta.url)).usage(
+  'FILE... [options] | COMMAND',
+);
+
+const loadCommand = program
+  .command('load', { isDefault: true })
+  .description('load files into a table (the default command)')
+  .argument('[file...]', 'CSV or JSON Lines, plain or gzipped; a folder; - for standard input');
+addLoadFlags(loadCommand).action(action(load));
+
+addDatabaseFlag(
+  program.command('query').description('run SQL and print its rows').argument('<sql>'),
+).action(action(query));
+
+function ledgerCommand(name: string, description: string) {
+  return addDatabaseFlag(program.command(name).description(description).argument('[table]'))
+    .option('--table <name>', 'the same as the argument')
+    .option('--schema <name>', 'the schema of the table and its ledger');
+}
+
+ledgerCommand('reconcile', 'explain where every record of a load went')
+  .option('--load <id>', 'which load (default: the latest)', wholeNumber)
+  .action(action(explain));
+
+ledgerCommand('prune', 'delete the raw records of old loads')
+  .requiredOption('--older-than <age>', 'such as 36h, 30d or 8w')
+  .action(action(prune));
+
+program.addHelpText(
+  'after',
+  () =>
+    `\n${/^Where:.*(?=\nGlobal Options:)/ms.exec(loadCommand.helpInformation())?.[0].trimEnd()}`,
+);
+withExamples(program, [
+  'pg-ingest sales.csv',
+  'pg-ingest sales-2024-02.csv.gz --table sales --key order_id --db postgres://me@localhost/shop',
+  'pg-ingest customers.csv --key id --on-change history --as-of 2024-02-01 --missing close',
+  'pg-ingest query "select count(*) from sales"',
+  'pg-ingest reconcile sales',
+]);
+
+await runProgram(program);

@@ -1,0 +1,128 @@
+import type { CopyOutput } from '@lakekit/metadata/sql';
+import type { Conventions } from '../infer/conventions.ts';
+import { ANY_ORDER } from '../infer/moments.ts';
+import type { DecimalMark } from '../infer/numbers.ts';
+import type { Field } from '../infer/survey.ts';
+import { countCharacters, isMissingMarker } from '../infer/words.ts';
+import type { SourceFormat } from '../read/source.ts';
+import { momentConverter, NOT_A_MOMENT } from './moments.ts';
+import { NOT_A_NUMBER, numberConverter } from './numbers.ts';
+import { isNumeric, isOpaque, type ValueType } from './value-type.ts';
+
+/** What a converter gives for `NA` and its kin, after writing nothing. */
+export const MISSING = 'is missing';
+export const NOT_NULLABLE = 'is not allowed, as the column must have a value';
+
+/**
+ * Writes a value as COPY text, or else says why its type would not hold it as it is. It needs room
+ * for the value and a small field.
+ */
+export type Convert = (
+  bytes: Buffer,
+  start: number,
+  end: number,
+  out: CopyOutput,
+) => string | undefined;
+
+/** How the values of one field become those of one column. */
+export interface Conversion {
+  readonly type: ValueType;
+  /** The type's name, for messages. */
+  readonly label: string;
+  readonly format: SourceFormat;
+  readonly mark: DecimalMark;
+  readonly orders: number;
+}
+
+const NOT_A_BOOLEAN = 'is not true or false';
+const NOT_A_UUID = 'is not a UUID';
+const UNREADABLE = new Set([NOT_A_NUMBER, NOT_A_MOMENT, NOT_A_BOOLEAN, NOT_A_UUID]);
+const BOOLEANS = new Map([
+  ...['true', 't', 'yes', 'y', 'on', '1'].map((word) => [word, 'true'] as const),
+  ...['false', 'f', 'no', 'n', 'off', '0'].map((word) => [word, 'false'] as const),
+]);
+const UUID = /^(?:(?:[\da-f]{4}-?){7}[\da-f]{4}|\{(?:[\da-f]{4}-?){7}[\da-f]{4}\})$/i;
+const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|[[\]]/g;
+
+/** Throws if the field's numbers or dates can be read in more than one way. */
+export function planConversion(
+  field: Field,
+  target: Pick<Conversion, 'type' | 'label' | 'format'>,
+  conventions: Conventions,
+): Conversion {
+  const { kind } = target.type;
+  const mark = isNumeric(target.type) ? conventions.markOf(field) : '.';
+  const orders = kind === 'date' || kind === 'timestamp' ? conventions.ordersOf(field) : ANY_ORDER;
+  return { ...target, mark, orders };
+}
+
+export function createConverter(conversion: Conversion): Convert {
+  const convert = converterOf(conversion);
+  if (conversion.type.kind === 'text' || isOpaque(conversion.type)) return convert;
+  return (bytes, start, end, out) => {
+    const problem = convert(bytes, start, end, out);
+    if (problem === undefined || !UNREADABLE.has(problem)) return problem;
+    const text = bytes.toString('utf8', start, end).trim();
+    if (conversion.format === 'csv' ? isMissingMarker(text) : text === '') return MISSING;
+    const trimmed = Buffer.from(text);
+    return trimmed.length < end - start ? convert(trimmed, 0, trimmed.length, out) : problem;
+  };
+}
+
+function converterOf({ type, label, format, mark, orders }: Conversion): Convert {
+  switch (type.kind) {
+    case 'integer':
+    case 'numeric':
+    case 'float':
+      return numberConverter(type, label, mark, format !== 'csv');
+    case 'date':
+    case 'time':
+    case 'timestamp':
+      return momentConverter(type, label, orders, format === 'table');
+    case 'boolean':
+      return textConverter((text) => BOOLEANS.get(text.toLowerCase()), NOT_A_BOOLEAN);
+    case 'uuid':
+      return textConverter((text) => (UUID.test(text) ? text : undefined), NOT_A_UUID);
+    case 'array':
+      return textConverter(toArrayLiteral, '');
+    default:
+      return lengthConverter(type.kind === 'text' ? type.length : Infinity, label);
+  }
+}
+
+function textConverter(rewrite: (text: string) => string | undefined, problem: string): Convert {
+  return (bytes, start, end, out) => {
+    const text = rewrite(bytes.toString('utf8', start, end));
+    if (text === undefined) return problem;
+    out.text(text);
+    return undefined;
+  };
+}
+
+function lengthConverter(length: number, label: string): Convert {
+  return (bytes, start, end, out) => {
+    if (end - start > length && countCharacters(bytes, start, end) > length) {
+      return `is too long for ${label}`;
+    }
+    out.escaped(bytes, start, end);
+    return undefined;
+  };
+}
+
+/** A JSON array in PostgreSQL's spelling. Anything else is left for the database to judge. */
+function toArrayLiteral(text: string): string {
+  if (!/^\[.*\]$/s.test(text) || !isJson(text)) return text;
+  return text.replace(JSON_TOKEN, (token) => {
+    if (token.length === 1) return token === '[' ? '{' : '}';
+    return `"${(JSON.parse(token) as string).replace(/["\\]/g, '\\$&')}"`;
+  });
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return !text.includes('\\u0000');
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,72 @@
+import { parseSqlType } from '@lakekit/metadata/sql';
+
+/** What a column's type demands of a value, as far as it is checked before the database sees it. */
+export type ValueType =
+  | { readonly kind: 'text'; readonly length: number }
+  | { readonly kind: 'integer'; readonly bits: number }
+  /** The digits that it holds before the point and after it. */
+  | { readonly kind: 'numeric'; readonly whole: number; readonly scale: number }
+  | { readonly kind: 'float'; readonly bits: number }
+  | { readonly kind: 'date' }
+  | { readonly kind: 'time'; readonly digits: number }
+  | { readonly kind: 'timestamp'; readonly digits: number; readonly zoned: boolean }
+  | { readonly kind: 'boolean' | 'uuid' }
+  /** Only the database can read these. */
+  | { readonly kind: 'array' | 'other' };
+
+export type OfKind<Kind> = Extract<ValueType, { kind: Kind }>;
+
+const MICROSECOND_DIGITS = 6;
+const FIXED_TYPES: Readonly<Record<string, ValueType>> = {
+  smallint: { kind: 'integer', bits: 16 },
+  integer: { kind: 'integer', bits: 32 },
+  bigint: { kind: 'integer', bits: 64 },
+  real: { kind: 'float', bits: 32 },
+  'double precision': { kind: 'float', bits: 64 },
+  money: { kind: 'numeric', whole: 16, scale: 2 },
+  boolean: { kind: 'boolean' },
+  uuid: { kind: 'uuid' },
+  date: { kind: 'date' },
+  name: { kind: 'text', length: 63 },
+  '"char"': { kind: 'text', length: 1 },
+};
+
+export function valueTypeOf(sqlType: string): ValueType {
+  const { name, modifiers, isArray } = parseSqlType(sqlType);
+  const [first, second = 0] = modifiers;
+  if (isArray) return { kind: 'array' };
+  switch (name) {
+    case 'text':
+    case 'citext':
+    case 'varchar':
+    case 'char':
+      return { kind: 'text', length: first ?? Infinity };
+    case 'numeric':
+      if (first === undefined) return { kind: 'numeric', whole: 131_072, scale: 16_383 };
+      return { kind: 'numeric', whole: first - second, scale: second };
+    case 'time':
+      return { kind: 'time', digits: first ?? MICROSECOND_DIGITS };
+    case 'timestamp':
+    case 'timestamptz':
+      return {
+        kind: 'timestamp',
+        digits: first ?? MICROSECOND_DIGITS,
+        zoned: name !== 'timestamp',
+      };
+    default:
+      return (Object.hasOwn(FIXED_TYPES, name) && FIXED_TYPES[name]) || { kind: 'other' };
+  }
+}
+
+export function isOpaque({ kind }: ValueType): boolean {
+  return kind === 'array' || kind === 'other';
+}
+
+export function isNumeric({ kind }: ValueType): boolean {
+  return kind === 'integer' || kind === 'numeric' || kind === 'float';
+}
+
+/** The digits that any value of an integer type may have. */
+export function safeDigits(bits: number): number {
+  return Math.floor((bits - 1) * Math.log10(2));
+}

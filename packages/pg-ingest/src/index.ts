@@ -1,0 +1,22 @@
+export { IngestError, type IngestErrorCode } from './errors.ts';
+export type { SkippedLines } from './infer/survey.ts';
+export { type IngestSource, ingest } from './ingest.ts';
+export type { Reject } from './load/rejects.ts';
+export type {
+  AggregateOptions,
+  DatabaseOptions,
+  IngestOptions,
+  Mode,
+  OnChange,
+  ReadOptions,
+} from './options.ts';
+export type { FileInput } from './read/inputs.ts';
+export type { ColumnReport, Counts, FileReport, IngestReport } from './report.ts';
+export { scanFile } from './scan.ts';
+export {
+  type PruneOptions,
+  pruneRaw,
+  type ReconcileOptions,
+  type Reconciliation,
+  reconcile,
+} from './store/audit.ts';

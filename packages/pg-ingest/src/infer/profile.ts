@@ -1,0 +1,196 @@
+import { COMMA, DOT } from '../read/ascii.ts';
+import type { Rows } from '../read/rows.ts';
+import { ANY_ORDER, DAY_OR_MONTH_FIRST, isSameDayIn, moment, scanMoment } from './moments.ts';
+import { number, scanNumber, significantScale } from './numbers.ts';
+import { countCharacters, isBooleanWord, isMissingMarker } from './words.ts';
+
+/** Decimal marks as bits, since a value may be valid with either. */
+export const MARK_BITS = { '.': 1, ',': 2 } as const;
+export const ANY_MARK = 3;
+
+/** A plus and this many digits make a phone number. */
+const PHONE_DIGITS = 7;
+/** PostgreSQL's numeric holds 16,383 digits after the point. Nothing real comes near. */
+const MAX_DIGITS = 1000;
+const NINE = 0x39;
+const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|$)){4}$/;
+
+export interface Example {
+  readonly file: string;
+  readonly line: number;
+  readonly value: string;
+}
+
+/** The most digits that a column's numbers have, when they are read with one decimal mark. */
+export class Extent {
+  whole = 0;
+  scale = 0;
+  /** `12.0` has a scale, but is a whole number. */
+  hasFraction = false;
+
+  add(bytes: Buffer): void {
+    if (!this.hasFraction) this.hasFraction = significantScale(bytes) > number.exponent;
+    this.whole = Math.max(this.whole, number.whole + number.exponent);
+    this.scale = Math.max(this.scale, number.scale - number.exponent);
+  }
+}
+
+/** What all the values of one column have in common. */
+export class Profile {
+  /** In characters. */
+  longest = 0;
+  words = 0;
+  firstWord: Example | undefined;
+  booleans = 0;
+  /** Whether PostgreSQL would read every value as it stands, given that the mark is a dot. */
+  isPlain = true;
+
+  numbers = 0;
+  /** Those among the numbers that are rather codes: `007`, `+31201234567`. */
+  codes = 0;
+  /** Those that are codes if no other number is like them: `12e3`, `192.168.100.200`. */
+  bareExponents = 0;
+  addresses = 0;
+  hasExponent = false;
+  exceedsBigint = false;
+  /** The marks with which every number is valid. */
+  marks = ANY_MARK;
+  /** The first number that depends on the mark. */
+  markExample: Example | undefined;
+  readonly unmarked = new Extent();
+  readonly withDot = new Extent();
+  readonly withComma = new Extent();
+
+  dates = 0;
+  timestamps = 0;
+  times = 0;
+  withOffset = 0;
+  fractionDigits = 0;
+  hasShortTime = false;
+  shortYearExample: Example | undefined;
+  /** The orders in which every date is a real day. */
+  orders = ANY_ORDER;
+  /** The first date that depends on the order. */
+  orderExample: Example | undefined;
+
+  #rows: Rows | undefined;
+  #record = 0;
+  #column = 0;
+  readonly #patience: number;
+
+  /** After `patience` words, and more of them than of other values, it is text for certain. */
+  constructor(patience: number) {
+    this.#patience = patience;
+  }
+
+  get moments(): number {
+    return this.dates + this.timestamps + this.times;
+  }
+
+  get typedValues(): number {
+    return this.numbers + this.moments + this.booleans;
+  }
+
+  addColumn(rows: Rows, column: number): void {
+    const { bytes, firstFields, widths, fieldStarts, fieldEnds } = rows.records;
+    this.#rows = rows;
+    this.#column = column;
+    for (let row = 0; row < rows.count; row++) {
+      const record = rows.data[row] as number;
+      if (column >= (widths[record] as number)) continue;
+      const field = (firstFields[record] as number) + column;
+      const start = fieldStarts[field] as number;
+      const end = fieldEnds[field] as number;
+      if (start === end) continue;
+      if (end - start > this.longest) this.#addLength(bytes, start, end);
+      if (this.words > this.#patience && this.words > this.typedValues) continue;
+      this.#record = record;
+      if (!this.#addTyped(bytes, start, end)) this.#addOther(bytes.toString('utf8', start, end));
+    }
+    this.#rows = undefined;
+  }
+
+  #addLength(bytes: Buffer, start: number, end: number): void {
+    this.longest = Math.max(this.longest, countCharacters(bytes, start, end));
+  }
+
+  #addTyped(bytes: Buffer, start: number, end: number): boolean {
+    if (this.numbers === 0 && this.#addMoment(bytes, start, end)) return true;
+    if (this.#addNumber(bytes, start, end)) return true;
+    return this.numbers > 0 && this.#addMoment(bytes, start, end);
+  }
+
+  #addOther(value: string): void {
+    const text = value.trim();
+    if (text !== value || !isBooleanWord(text)) this.isPlain = false;
+    if (isMissingMarker(text)) return;
+    if (text !== value && this.#addTyped(Buffer.from(text), 0, Buffer.byteLength(text))) return;
+    if (isBooleanWord(text)) this.booleans++;
+    else if (this.words++ === 0) this.firstWord = this.#example();
+  }
+
+  #addNumber(bytes: Buffer, start: number, end: number): boolean {
+    const mark = this.marks === MARK_BITS[','] ? COMMA : DOT;
+    const isValid = scanNumber(bytes, start, end, mark);
+    if (isValid) this.#measure(bytes, end, mark);
+    const isSettled = isValid && (!number.dependsOnMark || this.marks !== ANY_MARK);
+    if (!isSettled && !this.#addWithOtherMark(bytes, start, end, mark, isValid)) return false;
+    this.numbers++;
+    return true;
+  }
+
+  #addWithOtherMark(bytes: Buffer, start: number, end: number, tried: number, wasValid: boolean) {
+    const other = tried === DOT ? COMMA : DOT;
+    const isValid = scanNumber(bytes, start, end, other);
+    if (!isValid && !wasValid) return false;
+    if (isValid) this.#measure(bytes, end, other);
+    if (isValid !== wasValid)
+      this.marks &= MARK_BITS[(isValid ? other : tried) === DOT ? '.' : ','];
+    this.markExample ??= this.#example();
+    if (!wasValid) this.isPlain = false;
+    return true;
+  }
+
+  #measure(bytes: Buffer, end: number, mark: number): void {
+    if (!number.dependsOnMark) this.unmarked.add(bytes);
+    else if (mark === DOT) this.withDot.add(bytes);
+    else this.withComma.add(bytes);
+    if (!number.isPlain && mark === DOT) this.isPlain = false;
+    const { whole, scale } = number;
+    const isPhone = number.hasPlus && scale === 0 && whole >= PHONE_DIGITS;
+    if (number.hasLeadingZero || isPhone || whole + scale > MAX_DIGITS) this.codes++;
+    if (whole > 19 || (whole === 19 && bytes[number.start] === NINE)) this.exceedsBigint = true;
+    if (number.hasExponent) this.#addExponent(bytes);
+    if (mark !== COMMA || whole < 10 || this.addresses !== this.numbers) return;
+    if (IP_ADDRESS.test(bytes.toString('latin1', number.start, end))) this.addresses++;
+  }
+
+  #addExponent(bytes: Buffer): void {
+    const isSigned = (bytes[number.end + 1] as number) < 0x30;
+    if (number.scale === 0 && !isSigned) this.bareExponents++;
+    else this.hasExponent = true;
+  }
+
+  #addMoment(bytes: Buffer, start: number, end: number): boolean {
+    if (!scanMoment(bytes, start, end)) return false;
+    if (!moment.isPlain) this.isPlain = false;
+    if (!moment.hasDate) this.times++;
+    else if (moment.hasTime) this.timestamps++;
+    else this.dates++;
+    if (!moment.hasDate && moment.isShortTime) this.hasShortTime = true;
+    if (moment.hasOffset) this.withOffset++;
+    if (moment.fractionDigits > this.fractionDigits) this.fractionDigits = moment.fractionDigits;
+    if (moment.hasShortYear) this.shortYearExample ??= this.#example();
+    if (!moment.needsOrder) return true;
+    this.orders &= moment.orders;
+    const isTelling = (moment.orders & DAY_OR_MONTH_FIRST) !== DAY_OR_MONTH_FIRST;
+    if (isTelling || !isSameDayIn(moment.orders)) this.orderExample ??= this.#example();
+    return true;
+  }
+
+  #example(): Example {
+    const { records, file } = this.#rows as Rows;
+    const record = this.#record;
+    return { file, line: records.lineOf(record), value: records.cell(record, this.#column) };
+  }
+}

@@ -1,0 +1,90 @@
+import type { Warning } from '@lakekit/metadata';
+import { show } from '../errors.ts';
+import { JSON_STRINGS } from '../read/source.ts';
+import type { Conventions } from './conventions.ts';
+import type { DecimalMark } from './numbers.ts';
+import { MARK_BITS, type Profile } from './profile.ts';
+import type { Field } from './survey.ts';
+
+const MAX_FRACTION_DIGITS = 6;
+
+export interface Inference {
+  /** The SQL type that holds every value as it is. */
+  readonly type: string;
+  /** Why a column that is nearly all numbers or dates is text. */
+  readonly warning?: Warning | undefined;
+}
+
+const TEXT: Inference = { type: 'text' };
+
+export function inferType(field: Field, conventions: Conventions): Inference {
+  const { profile, statedType } = field;
+  if (statedType === JSON_STRINGS) {
+    const isIso = profile.isPlain && profile.words === 0 && profile.moments === profile.typedValues;
+    return isIso && profile.moments > 0 ? inferMoments(field, conventions) : TEXT;
+  }
+  if (statedType !== undefined) return { type: statedType };
+  const { words, typedValues, numbers, moments, booleans, firstWord } = profile;
+  if (typedValues === 0 || words > typedValues || profile.codes > 0) return TEXT;
+  if (firstWord) {
+    const { file, line, value } = firstWord;
+    const remedy = `If that means "no value", pass --null ${show(value)}.`;
+    return asText(field, `${file}, line ${line}, has ${show(value)}`, remedy);
+  }
+  if (numbers === typedValues) return inferNumbers(field, conventions);
+  if (moments === typedValues) return inferMoments(field, conventions);
+  return booleans === typedValues
+    ? { type: 'boolean' }
+    : asText(field, 'its values are of several kinds');
+}
+
+function inferNumbers(field: Field, conventions: Conventions): Inference {
+  const { profile } = field;
+  if (profile.addresses === profile.numbers) return TEXT;
+  if (profile.marks === 0) return asText(field, 'it has both decimal points and decimal commas');
+  const mark = conventions.markOf(field);
+  if ((profile.marks & MARK_BITS[mark]) === 0) {
+    return asText(field, `its numbers do not have the decimal mark "${mark}"`);
+  }
+  const { scale } = extentOf(profile, mark);
+  if (profile.hasExponent || scale > 0) return { type: 'numeric' };
+  if (profile.bareExponents > 0) return asText(field, 'values such as 12e3 may be codes');
+  return { type: profile.exceedsBigint ? 'numeric' : 'bigint' };
+}
+
+/** The most digits that the column's numbers have before the mark and after it. */
+export function extentOf(profile: Profile, mark: DecimalMark) {
+  const { unmarked } = profile;
+  const marked = mark === '.' ? profile.withDot : profile.withComma;
+  return {
+    whole: Math.max(unmarked.whole, marked.whole),
+    scale: Math.max(unmarked.scale, marked.scale),
+    hasFraction: unmarked.hasFraction || marked.hasFraction,
+  };
+}
+
+function inferMoments(field: Field, conventions: Conventions): Inference {
+  const { times, timestamps, moments, withOffset, fractionDigits, hasShortTime, orders } =
+    field.profile;
+  if (fractionDigits > MAX_FRACTION_DIGITS) {
+    return asText(field, 'PostgreSQL would round its times to microseconds');
+  }
+  if (times === moments) return hasShortTime ? TEXT : { type: 'time' };
+  if (times > 0) return asText(field, 'it has both dates and times of day');
+  if (withOffset > 0 && withOffset < moments)
+    return asText(field, 'only some of its times have an offset');
+  if (orders === 0 || (orders & conventions.ordersOf(field)) === 0) {
+    return asText(field, 'its dates are not all in the one order');
+  }
+  if (withOffset > 0) return { type: 'timestamptz' };
+  return { type: timestamps > 0 ? 'timestamp' : 'date' };
+}
+
+function asText(field: Field, reason: string, remedy = ''): Inference {
+  const otherwise = `To give it a type, pass --types ${field.name}=TYPE.`;
+  const message = `Column ${show(field.name)} is text, because ${reason}. ${remedy} ${otherwise}`;
+  return {
+    type: 'text',
+    warning: { code: 'COLUMN_KEPT_AS_TEXT', message: message.replace('  ', ' ') },
+  };
+}

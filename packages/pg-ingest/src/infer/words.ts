@@ -1,0 +1,36 @@
+import { COMMA, DOT } from '../read/ascii.ts';
+import { scanMoment } from './moments.ts';
+import { scanNumber } from './numbers.ts';
+
+const MISSING = /^(?:|n\/?a|n\.a\.|#n\/a|null|\(null\)|nan|none|nil|missing|\\n|[-–—]+|\.+|\*+)$/i;
+const BOOLEAN = /^(?:true|false)$/i;
+
+/** What stands for "no value" among numbers, dates or booleans. Among text it is text. */
+export function isMissingMarker(text: string): boolean {
+  return MISSING.test(text);
+}
+
+export function isBooleanWord(text: string): boolean {
+  return BOOLEAN.test(text);
+}
+
+export type CellKind = 'missing' | 'number' | 'moment' | 'boolean' | 'word';
+
+/** The rough kind of one cell, by which a header or a footnote is told from data. */
+export function kindOfCell(cell: string): CellKind {
+  const text = cell.trim();
+  if (isMissingMarker(text)) return 'missing';
+  if (isBooleanWord(text)) return 'boolean';
+  if (!/\d/.test(text)) return 'word';
+  const bytes = Buffer.from(text);
+  const { length } = bytes;
+  if (scanNumber(bytes, 0, length, DOT) || scanNumber(bytes, 0, length, COMMA)) return 'number';
+  return scanMoment(bytes, 0, length) ? 'moment' : 'word';
+}
+
+/** Of UTF-8 text, as PostgreSQL counts them for `varchar`. */
+export function countCharacters(bytes: Uint8Array, start: number, end: number): number {
+  let count = 0;
+  for (let at = start; at < end; at++) if (((bytes[at] as number) & 0xc0) !== 0x80) count++;
+  return count;
+}

@@ -1,0 +1,124 @@
+import { availableParallelism } from 'node:os';
+import type { Metadata } from '@lakekit/metadata';
+import type { TableInput } from '@lakekit/metadata/arrow';
+import type { Database } from '@lakekit/metadata/postgres';
+import type { TableName } from '@lakekit/metadata/sql';
+import { IngestError } from './errors.ts';
+import { surveySources } from './infer/survey.ts';
+import { Rejects } from './load/rejects.ts';
+import { runLoad } from './load/run.ts';
+import { clearStagingIfIdle } from './load/staging.ts';
+import { type IngestOptions, resolveOptions } from './options.ts';
+import { loadMetadata } from './plan/fields.ts';
+import { splitTableName, tableNameOf } from './plan/table-name.ts';
+import { isRowTooBig } from './publish/refused-rows.ts';
+import {
+  type FileInput,
+  openFiles,
+  openSources,
+  pathsOf,
+  Scratch,
+  tellBytes,
+} from './read/inputs.ts';
+import type { Source } from './read/source.ts';
+import type { IngestReport } from './report.ts';
+import { locateTable, useDatabase } from './store/database.ts';
+import { ensureLedger } from './store/ledger.ts';
+
+/** Below this size, more connections cost more than they save. */
+const PARALLEL_BYTES = 4 * 1024 * 1024;
+const MAX_DEFAULT_JOBS = 4;
+
+/** Files, a stream of a file's bytes, a `TableSource`, an Arrow table or plain objects. */
+export type IngestSource = FileInput | TableInput | PromiseLike<TableInput>;
+
+/**
+ * Loads the source into a table, whole or not at all.
+ *
+ * @param source May be left undefined if the file in `config` names it.
+ */
+export async function ingest(
+  source: IngestSource | undefined,
+  given?: IngestOptions,
+): Promise<IngestReport> {
+  const { options, source: configured } = await resolveOptions(given);
+  const input = (await source) ?? configured;
+  if (input === undefined)
+    throw new IngestError(
+      'OPTION_INVALID',
+      'There is nothing to load.',
+      'Name a file, or - for standard input.',
+    );
+  const metadata = await loadMetadata(options);
+  const scratch = new Scratch();
+  try {
+    const sources = await openInput(input, options, metadata, scratch);
+    const name = options.table ?? (metadata?.name || tableNameOf(pathsOf(input)));
+    const table = splitTableName(name, options.schema);
+    const sessions = (options.jobs ?? MAX_DEFAULT_JOBS) + 1;
+    return await useDatabase(options, { sessions }, (database) =>
+      load(database, table, sources, options, metadata),
+    );
+  } catch (error) {
+    if (!isRowTooBig(error)) throw error;
+    const problem = "A row is past PostgreSQL's limit of 8,160 bytes, not counting long texts.";
+    throw new IngestError('TABLE_TOO_WIDE', problem, 'Choose fewer columns with --columns.', {
+      cause: error,
+    });
+  } finally {
+    await scratch.remove();
+  }
+}
+
+async function openInput(
+  input: FileInput | TableInput,
+  options: IngestOptions,
+  metadata: Metadata | undefined,
+  scratch: Scratch,
+): Promise<Source[]> {
+  const { isBytes, items } = await tellBytes(input);
+  if (isBytes || pathsOf(input))
+    return openSources(await openFiles(items as FileInput, options, scratch), options);
+  const { openTable } = await import('./read/table.ts');
+  return [
+    await openTable(
+      items as TableInput,
+      { metadata: options.map || options.columns ? undefined : metadata, signal: options.signal },
+      scratch,
+    ),
+  ];
+}
+
+async function load(
+  database: Database,
+  name: TableName,
+  sources: readonly Source[],
+  options: IngestOptions,
+  metadata: Metadata | undefined,
+): Promise<IngestReport> {
+  const { signal } = options;
+  const survey = await surveySources(sources, new Rejects(options.maxRejects ?? 0), options);
+  const table = await database.transaction((session) => locateTable(session, name), { signal });
+  if (!options.dryRun) await ensureLedger(database, table.schema, signal);
+  const helpers = countHelpers(database, sources, options);
+  const request = { database, table, survey, options, metadata, helpers };
+  try {
+    return await database.transaction((transaction) => runLoad(transaction, request), { signal });
+  } catch (error) {
+    // If this fails too, the next load clears.
+    if (helpers > 0) await clearStagingIfIdle(database, table).catch(() => {});
+    throw error;
+  }
+}
+
+function countHelpers(
+  database: Database,
+  sources: readonly Source[],
+  options: IngestOptions,
+): number {
+  const bytes = sources.reduce((sum, { file }) => sum + file.size * (file.isGzip ? 4 : 1), 0);
+  // Loads that share a caller's pool could each hold one connection and wait for another.
+  const isWorthIt = bytes >= PARALLEL_BYTES && typeof options.db !== 'object';
+  const jobs = options.jobs ?? (isWorthIt ? Math.min(availableParallelism(), MAX_DEFAULT_JOBS) : 1);
+  return jobs > 1 ? Math.min(jobs, database.sessions - 1) : 0;
+}

@@ -1,0 +1,41 @@
+import type { Database, Transaction } from '@lakekit/metadata/postgres';
+import type { SurveyedFile } from '../infer/survey.ts';
+import type { IngestOptions } from '../options.ts';
+import type { Plan, Table } from '../plan/plan.ts';
+import type { Rejects } from './rejects.ts';
+
+/** One load while it runs, inside the transaction that holds its table's lock. */
+export interface Job {
+  readonly database: Database;
+  readonly transaction: Transaction;
+  readonly plan: Plan;
+  readonly files: readonly SurveyedFile[];
+  readonly options: IngestOptions;
+  readonly staging: Table;
+  /** How many other connections copy into staging. With none, the transaction does. */
+  readonly helpers: number;
+  readonly rejects: Rejects;
+}
+
+/** What became of the rows of a load, and of the stored rows that it lacked. */
+export interface Outcome {
+  readonly inserted: number;
+  readonly updated: number;
+  readonly unchanged: number;
+  /** A later row of the input had the same key. */
+  readonly superseded: number;
+  /** A trigger kept them out with no error. */
+  readonly dropped: number;
+  readonly deleted: number;
+  readonly closed: number;
+}
+
+export const NOTHING: Outcome = {
+  inserted: 0,
+  updated: 0,
+  unchanged: 0,
+  superseded: 0,
+  dropped: 0,
+  deleted: 0,
+  closed: 0,
+};

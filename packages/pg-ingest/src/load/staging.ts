@@ -1,0 +1,153 @@
+import type { Database, Session } from '@lakekit/metadata/postgres';
+import {
+  identifier,
+  join,
+  literal,
+  parseSqlType,
+  type Sql,
+  sql,
+  sqlType,
+  tableIdentifier,
+} from '@lakekit/metadata/sql';
+import { isOpaque } from '../convert/value-type.ts';
+import { IngestError, show } from '../errors.ts';
+import type { Column } from '../plan/columns.ts';
+import type { Table } from '../plan/plan.ts';
+import { passOver } from '../read/file.ts';
+import { lockKey } from '../store/ledger.ts';
+import { encodeRows } from './encode.ts';
+import type { Job } from './job.ts';
+
+/** No header simplifies to this. */
+export const ROW_NUMBER = 'pg-ingest row';
+export const ROW = identifier(ROW_NUMBER);
+
+/** An explicit cast cuts a value to these types' lengths, where an assignment refuses it. */
+const UNBOUNDED = new Map([
+  ['varchar', 'text'],
+  ['char', 'text'],
+  ['bit', 'varbit'],
+  ['bit varying', 'varbit'],
+]);
+
+function markOf(target: Table): string {
+  return `pg-ingest staging for ${target.name}`;
+}
+
+/** Types that only the database can read are staged as text, so that a bad value has a row. */
+export function stagedColumns(columns: readonly Column[]): Sql[] {
+  return columns.map(
+    ({ name, baseType, conversion }) =>
+      sql`${identifier(name)} ${sqlType(isOpaque(conversion.type) ? 'text' : baseType)}`,
+  );
+}
+
+/** A staged column's value, in the table's type. */
+export function stagedValue({ name, baseType, conversion }: Column, qualifier: string): Sql {
+  const column = identifier(qualifier, name);
+  if (!isOpaque(conversion.type)) return column;
+  const parts = parseSqlType(baseType);
+  const unbounded = UNBOUNDED.get(parts.name);
+  return sql`cast(${column} as ${sqlType(unbounded ? unbounded + (parts.isArray ? '[]' : '') : baseType)})`;
+}
+
+/** Whoever fills staging must be able to see it, so with helpers it is committed at once. */
+export function stagingSession({ database, transaction, helpers }: Job): Session {
+  return helpers > 0 ? database : transaction;
+}
+
+export async function createStaging(
+  job: Job,
+  columns: readonly Sql[],
+  isLogged: boolean,
+): Promise<void> {
+  const table = tableIdentifier(job.staging);
+  await stagingSession(job).query(
+    sql`create ${isLogged ? sql`` : sql`unlogged`} table ${table} (${join(columns)});
+      comment on table ${table} is ${literal(markOf(job.plan.target))}`,
+    { signal: job.options.signal },
+  );
+}
+
+/** Drops what a load that was killed has left. Only the holder of the table's lock may. */
+export async function clearStaging(
+  reader: Session,
+  writer: Session,
+  target: Table,
+  staging?: Table,
+): Promise<void> {
+  const { rows } = await reader.query<{ name: string; is_ours: boolean }>(
+    sql`select c.relname as name, coalesce(d.description = ${markOf(target)}, false) as is_ours
+      from pg_class c
+      left join pg_description d on d.objoid = c.oid and d.classoid = c.tableoid and d.objsubid = 0
+      where c.relnamespace = to_regnamespace(${identifier(target.schema).toText()})
+        and (d.description = ${markOf(target)} or c.relname = ${staging?.name ?? null})`,
+  );
+  for (const { name, is_ours: isOurs } of rows) {
+    if (!isOurs) {
+      const problem = `${show(name)} exists, and is not this table's staging table.`;
+      throw new IngestError('TABLE_CONFLICT', problem, 'Name another with --staging-table.');
+    }
+    await writer.query(
+      sql`drop table if exists ${tableIdentifier({ schema: target.schema, name })}`,
+    );
+  }
+}
+
+/** After a failure. If the next load has the lock by now, that one clears. */
+export function clearStagingIfIdle(database: Database, target: Table): Promise<void> {
+  return database.transaction(async (transaction) => {
+    const { rows } = await transaction.query<{ free: boolean }>(
+      sql`select pg_try_advisory_xact_lock(${lockKey(target)}) as free`,
+    );
+    if (rows[0]?.free) await clearStaging(transaction, transaction, target);
+  });
+}
+
+/** Copies the rows into a table, through this many sessions at once. Gives their number. */
+export async function copyRows(
+  job: Job,
+  table: Table,
+  sessions: readonly Session[],
+  isNumbered: boolean,
+): Promise<number> {
+  const { plan, files, options, rejects } = job;
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  const pass = passOver(
+    files.map(({ source }) => source.file),
+    'copying',
+    options,
+  );
+  rejects.clear();
+  const chunks = encodeRows(files, plan, { ...pass, isNumbered, rejects });
+  // Each session takes the next chunk when it is ready for one, and none may close the rest.
+  const shared = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
+  const columns = [...plan.columns.map(({ name }) => name), ...(isNumbered ? [ROW_NUMBER] : [])];
+  let count = 0;
+  const copy = async (session: Session) => {
+    const copied = await session.copyIn({ table, columns }, shared, { signal });
+    count += copied;
+  };
+  await Promise.all(
+    sessions.map((session) => copy(session).catch((error) => failure.abort(error))),
+  );
+  await chunks.return(undefined);
+  signal.throwIfAborted();
+  return count;
+}
+
+/** Fills staging. It waits for `meanwhile` too, so that nothing still runs when a failure is handled. */
+export async function stage(
+  job: Job,
+  isNumbered: boolean,
+  meanwhile: () => Promise<void>,
+): Promise<number> {
+  const sessions = new Array<Session>(Math.max(job.helpers, 1)).fill(stagingSession(job));
+  const copying = copyRows(job, job.staging, sessions, isNumbered);
+  const other = job.helpers > 0 ? meanwhile() : copying.then(meanwhile);
+  await Promise.allSettled([copying, other]);
+  const count = await copying;
+  await other;
+  return count;
+}

@@ -1,0 +1,73 @@
+import type { Warning } from '@lakekit/metadata';
+import { IngestError, show, showAll } from '../errors.ts';
+import type { Field, SurveyedFile } from '../infer/survey.ts';
+import type { Plan } from './plan.ts';
+
+const MAX_RANGES = 5;
+
+/** What the reader decided about a file that its user might not expect. */
+export function fileNotices({ source, skippedLines, totalLine }: SurveyedFile): Warning[] {
+  const { name } = source.file;
+  const notices: Warning[] = [];
+  const texts = skippedLines.filter(({ reason }) => reason !== 'blank');
+  for (const { from, to, reason, text } of texts.slice(0, MAX_RANGES)) {
+    const lines = from === to ? `line ${from}` : `lines ${from} to ${to}`;
+    const what = reason === 'title' ? 'above the rows' : `as a ${reason}`;
+    notices.push({
+      code: 'LINES_SKIPPED',
+      message: `${name}: skipped ${lines} ${what}: ${show(text)}.`,
+    });
+  }
+  if (texts.length > MAX_RANGES) {
+    const message = `${name}: skipped text in ${texts.length - MAX_RANGES} more places, up to line ${texts.at(-1)?.to}.`;
+    notices.push({ code: 'LINES_SKIPPED', message });
+  }
+  if (totalLine !== undefined && source.layout?.footer === undefined) {
+    const message = `${name}, line ${totalLine}, looks like a total and was read as a row. --footer N skips it.`;
+    notices.push({ code: 'TOTAL_ROW', message });
+  }
+  return notices;
+}
+
+export function shortYearNotices({ name, profile }: Field): Warning[] {
+  if (!profile.shortYearExample) return [];
+  const message =
+    `Column ${show(name)} has two-digit years, such as ${show(profile.shortYearExample.value)}. ` +
+    'They are read as 1969 to 2068.';
+  return [{ code: 'TWO_DIGIT_YEARS', message }];
+}
+
+export function planNotices(plan: Plan, timeZone: string | undefined): Warning[] {
+  const notices = [...plan.warnings];
+  for (const { name, field, conversion } of plan.columns) {
+    const { type } = conversion;
+    if (type.kind === 'date' || type.kind === 'timestamp') notices.push(...shortYearNotices(field));
+    const lacksOffsets = field.profile.withOffset < field.profile.moments;
+    if (type.kind !== 'timestamp' || !type.zoned || !lacksOffsets || timeZone) continue;
+    const message = `Column ${show(name)} has times with no offset, read as UTC. --time-zone names another zone.`;
+    notices.push({ code: 'TIME_ZONE_ASSUMED', message });
+  }
+  const lacking = plan.lacking.filter((column) => column.default === null && !column.identity);
+  if (lacking.length > 0) {
+    const effect =
+      plan.mode === 'replace'
+        ? 'Its rows get null.'
+        : 'Stored values are kept, and new rows get null.';
+    const message = `The input lacks ${showAll(lacking.map(({ name }) => name))}. ${effect}`;
+    notices.push({ code: 'COLUMNS_LACKING', message });
+  }
+  return notices;
+}
+
+/** A row that was taken for a footnote would count as missing, and be removed. */
+export function refuseUnaskedFooter({ source, skippedLines }: SurveyedFile): void {
+  const footer = skippedLines.find(({ reason }) => reason === 'footer');
+  if (!footer || source.layout?.footer !== undefined) return;
+  throw new IngestError(
+    'REMOVAL_REFUSED',
+    `${source.file.name} ends in text from line ${footer.from} on (${show(footer.text)}), and ` +
+      'this load removes the rows that the file lacks.',
+    'If those are notes, say how many with --footer N. If they are rows, pass --footer 0.',
+    { details: { file: source.file.name, line: footer.from } },
+  );
+}

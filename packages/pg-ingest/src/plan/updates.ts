@@ -1,0 +1,65 @@
+import type { CatalogTable } from '@lakekit/metadata/sql';
+import { fitName, NameIndex } from '../infer/names.ts';
+import type { IngestOptions } from '../options.ts';
+import type { Column } from './columns.ts';
+import type { Settings } from './settings.ts';
+
+export const HISTORY_COLUMNS = {
+  valid_from: 'timestamptz',
+  valid_to: 'timestamptz',
+  is_current: 'boolean',
+};
+
+/** A column of the table, and the column of the input that it gets its value from. */
+export interface Assignment {
+  readonly name: string;
+  readonly from: Column;
+}
+
+export function rememberShadows(shadows: readonly Assignment[], recorded: Settings | undefined) {
+  return {
+    ...recorded?.shadow,
+    ...Object.fromEntries(shadows.map(({ name, from }) => [from.name, name])),
+  };
+}
+
+/** The columns that the loads fill themselves. */
+export function managedNames(settings: Settings, existing: CatalogTable | undefined): Set<string> {
+  if (settings.onChange === 'history') return new Set(Object.keys(HISTORY_COLUMNS));
+  if (settings.onChange !== 'shadow') return new Set();
+  const usual = existing?.columns.map(({ name }) => shadowName(name)) ?? [];
+  return new Set(settings.shadow ? Object.values(settings.shadow) : usual);
+}
+
+function shadowName(name: string): string {
+  return fitName(name, '_latest');
+}
+
+export function planUpdates(
+  columns: readonly Column[],
+  key: readonly Column[],
+  settings: Settings,
+  options: IngestOptions,
+): { shadows: Assignment[]; updates: Assignment[] } {
+  const index = new NameIndex(columns.filter((column) => !key.includes(column)));
+  // A name from the ledger may be of a column that this file lacks.
+  const find = (name: string, option: string, isGiven: boolean) =>
+    isGiven ? index.require(name, option) : index.find(name);
+  const named = settings.updateColumns?.map((name) =>
+    find(name, '--update-columns', options.updateColumns !== undefined),
+  );
+  const changing = columns.filter(
+    (column) => !key.includes(column) && (named?.includes(column) ?? true),
+  );
+  const mapping =
+    settings.shadow ?? Object.fromEntries(changing.map(({ name }) => [name, shadowName(name)]));
+  const shadows = Object.entries(settings.onChange === 'shadow' ? mapping : {}).flatMap(
+    ([source, name]) => {
+      const from = find(source, '--shadow', options.shadow !== undefined);
+      return from ? [{ name, from }] : [];
+    },
+  );
+  const overwritten = changing.filter((column) => !shadows.some(({ from }) => from === column));
+  const updates = [...overwritten.map((from) => ({ name: from.name, from })), ...shadows];
+  return { shadows, updates: settings.onChange === 'ignore' ? [] : updates };
+}

@@ -1,0 +1,99 @@
+import { describeTable, type Session } from '@lakekit/metadata/postgres';
+import {
+  type CatalogTable,
+  identifier,
+  identifiers,
+  join,
+  literal,
+  type Sql,
+  sql,
+  tableIdentifier,
+  trustedSql,
+} from '@lakekit/metadata/sql';
+import { IngestError, show } from '../errors.ts';
+import { fitName, NameIndex } from '../infer/names.ts';
+import type { AggregateOptions } from '../options.ts';
+import type { Plan, Table } from '../plan/plan.ts';
+import { currentRows, runAll } from './table.ts';
+
+const FUNCTIONS = ['count', 'sum', 'min', 'max', 'avg'] as const;
+
+export interface Aggregate {
+  readonly table: Table;
+  readonly query: Sql;
+}
+
+/** Throws before any row is copied if it names a column that the table will not have. */
+export function planAggregate(plan: Plan, options: AggregateOptions): Aggregate {
+  const { target } = plan;
+  const columns = new NameIndex([...plan.columns, ...plan.lacking, ...otherColumns(plan)]);
+  const groups = (options.groupBy ?? []).map((name) => columns.require(name, '--group-by').name);
+  const outputs = [
+    ...groups.map((name) => ({ name, header: name, value: identifier(name) })),
+    { name: 'count', header: 'count(*)', value: sql`count(*)` },
+    ...FUNCTIONS.flatMap((fn) =>
+      (options[fn] ?? []).map((given) => {
+        const { name } = columns.require(given, `--${fn}`);
+        return {
+          name: fitName(`${fn}_${name}`),
+          header: `${fn}(${name})`,
+          value: sql`${trustedSql(fn)}(${identifier(name)})`,
+        };
+      }),
+    ),
+  ];
+  const index = new NameIndex(outputs);
+  const aliases = new Map(
+    Object.entries(options.aliases ?? {}).map(([name, alias]) => [
+      index.require(name, '--alias'),
+      alias,
+    ]),
+  );
+  const list = join(
+    outputs.map(
+      (output) => sql`${output.value} as ${identifier(aliases.get(output) ?? output.name)}`,
+    ),
+  );
+  const grouping = groups.length > 0 ? sql`group by ${identifiers(groups, 't')}` : sql``;
+  return {
+    table: { schema: target.schema, name: options.table ?? fitName(target.name, '_aggregate') },
+    query: sql`select ${list} from ${tableIdentifier(target)} t where ${currentRows(plan)} ${grouping}`,
+  };
+}
+
+function otherColumns({ target, added, columns, lacking }: Plan): { name: string }[] {
+  const known = new Set([...columns, ...lacking].map(({ name }) => name));
+  return [...(target.existing?.columns ?? []), ...added].filter(({ name }) => !known.has(name));
+}
+
+/**
+ * Computes it afresh from the whole table, so that it is right after updates, deletes and others'
+ * writes too. Unless its columns change, the table stays, with its views and grants.
+ */
+export async function refreshAggregate(
+  session: Session,
+  target: Table,
+  { table, query }: Aggregate,
+): Promise<void> {
+  const mark = `pg-ingest aggregate of ${target.name}`;
+  const name = tableIdentifier(table);
+  const existing = await describeTable(session, table);
+  if (existing && existing.description !== mark) {
+    const problem = `${show(table.name)} exists, and is not this table's aggregate table.`;
+    throw new IngestError('TABLE_CONFLICT', problem, 'Name another with --aggregate-table.');
+  }
+  if (existing && (await hasColumnsOf(session, existing, query))) {
+    return runAll(session, [sql`delete from ${name}`, sql`insert into ${name} ${query}`]);
+  }
+  return runAll(session, [
+    sql`drop table if exists ${name}`,
+    sql`create table ${name} as ${query}`,
+    sql`comment on table ${name} is ${literal(mark)}`,
+  ]);
+}
+
+async function hasColumnsOf(session: Session, table: CatalogTable, query: Sql): Promise<boolean> {
+  const wanted = await session.queryText(sql`${query} limit 0`);
+  const stored = await session.queryText(sql`select * from ${tableIdentifier(table)} limit 0`);
+  return JSON.stringify(wanted.columns) === JSON.stringify(stored.columns);
+}

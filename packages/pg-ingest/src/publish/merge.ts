@@ -1,0 +1,141 @@
+import {
+  identifier,
+  identifiers,
+  join,
+  type Sql,
+  sql,
+  tableIdentifier,
+} from '@lakekit/metadata/sql';
+import { isOpaque } from '../convert/value-type.ts';
+import { fitName } from '../infer/names.ts';
+import { type Job, NOTHING, type Outcome } from '../load/job.ts';
+import { ROW, stagedValue } from '../load/staging.ts';
+import type { Plan, Table } from '../plan/plan.ts';
+import type { Assignment } from '../plan/updates.ts';
+import { removeMissing, sameKey } from './missing.ts';
+import { applyToRows } from './refused-rows.ts';
+import { currentRows } from './table.ts';
+
+const IS_NEW = identifier('pg-ingest new');
+
+/** Keeps the last staged row of each key. Gives the number of the others. */
+export async function dropSuperseded({ transaction, staging, plan }: Job): Promise<number> {
+  const table = tableIdentifier(staging);
+  const names = identifiers(plan.key.map(({ name }) => name));
+  const key = join(plan.key.map((column) => stagedValue(column, 's')));
+  const { rowCount } = await transaction.query(
+    sql`delete from ${table} s
+      using (select ${key}, max(${ROW}) from ${table} s where ${ROW} > 0 group by ${key} having count(*) > 1)
+        t (${names}, ${ROW})
+      where ${sameKey(plan)} and s.${ROW} between 1 and t.${ROW} - 1`,
+  );
+  return rowCount;
+}
+
+/** Inserts staged rows, or those of them that meet a condition, as new. */
+export function insertRows(job: Job, from: Table, validFrom: string, only: Sql = sql`true`) {
+  const { plan } = job;
+  const values = plan.inserts.map((insert) => stagedValue(insert.from, 's'));
+  // Rows that several connections staged are not in file order, which generated ids should follow.
+  const hasSequence = plan.lacking.some(
+    (column) => column.identity || column.default?.includes('nextval'),
+  );
+  const order = hasSequence ? sql`order by s.${ROW}` : sql``;
+  const insert = insertInto(
+    plan,
+    plan.inserts.map(({ name }) => name),
+    values,
+    validFrom,
+  );
+  const statement = (rows: Sql) =>
+    sql`${insert} from ${tableIdentifier(from)} s where ${only} and ${rows} ${order}`;
+  return applyToRows(job, { from, statement });
+}
+
+function insertInto(
+  plan: Plan,
+  names: readonly string[],
+  values: readonly Sql[],
+  validFrom: string,
+): Sql {
+  const isHistory = plan.onChange === 'history';
+  const columns = identifiers([...names, ...(isHistory ? ['valid_from', 'is_current'] : [])]);
+  const all = join([...values, ...(isHistory ? [sql`${validFrom}::timestamptz`, sql`true`] : [])]);
+  return sql`insert into ${tableIdentifier(plan.target)} (${columns}) overriding system value select ${all}`;
+}
+
+/** Compares staging with the table once, and then touches only the rows that differ. */
+export async function mergeRows(job: Job, staged: number, asOf: string): Promise<Outcome> {
+  const { transaction, plan, staging } = job;
+  const changes = { schema: staging.schema, name: fitName(staging.name, '_changes') };
+  const { rowCount: differing } = await transaction.query(findChanges(plan, staging, changes));
+  const key = identifiers(plan.key.map(({ name }) => name));
+  await transaction.query(sql`analyze ${tableIdentifier(changes)} (${key}, ${ROW}, ${IS_NEW})`);
+  const removed = await removeMissing(job, asOf);
+  const change = plan.onChange === 'history' ? addVersions : overwrite;
+  const statement = (rows: Sql) => change(plan, changes, sql`not s.${IS_NEW} and ${rows}`, asOf);
+  const updates =
+    plan.updates.length > 0
+      ? await applyToRows(job, { from: changes, statement })
+      : { count: 0, refused: [] };
+  const inserts = await insertRows(job, changes, asOf, sql`s.${IS_NEW}`);
+  await transaction.query(sql`drop table ${tableIdentifier(changes)}`);
+  const applied = updates.count + updates.refused.length + inserts.count + inserts.refused.length;
+  return {
+    ...NOTHING,
+    ...removed,
+    inserted: inserts.count,
+    updated: updates.count,
+    unchanged: staged - differing,
+    dropped: differing - applied,
+  };
+}
+
+function findChanges(plan: Plan, staging: Table, changes: Table): Sql {
+  const isNew = sql`${identifier('t', plan.key[0]?.name ?? '')} is null`;
+  return sql`create unlogged table ${tableIdentifier(changes)} as
+    select s.*, ${isNew} as ${IS_NEW} from ${tableIdentifier(staging)} s
+    left join ${tableIdentifier(plan.target)} t on ${sameKey(plan)} and ${currentRows(plan)}
+    where s.${ROW} > 0 and (${join([isNew, ...plan.updates.map(differs)], sql` or `)})`;
+}
+
+/** Values are compared in their type, but for types such as json that may have no equality. */
+function differs({ name, from }: Assignment): Sql {
+  const asText = isOpaque(from.conversion.type) ? sql`::text` : sql``;
+  return sql`${stagedValue(from, 's')}${asText} is distinct from ${identifier('t', name)}${asText}`;
+}
+
+function overwrite(plan: Plan, changes: Table, rows: Sql): Sql {
+  const assignments = plan.updates.map(
+    ({ name, from }) => sql`${identifier(name)} = ${stagedValue(from, 's')}`,
+  );
+  return sql`update ${tableIdentifier(plan.target)} t set ${join(assignments)}
+    from ${tableIdentifier(changes)} s where ${sameKey(plan)} and ${rows}`;
+}
+
+/** Closes the current version, and carries into the next whatever the input does not change. */
+function addVersions(plan: Plan, changes: Table, rows: Sql, asOf: string): Sql {
+  const { existing } = plan.target;
+  const isSurrogate = (name: string) =>
+    existing?.uniqueKeys.some((key) => key.length === 1 && key[0] === name);
+  const lacking = plan.lacking.filter(({ name, identity }) => !identity && !isSurrogate(name));
+  const updated = plan.updates.map(({ name }) => name);
+  const carried = [...plan.columns, ...lacking]
+    .map(({ name }) => name)
+    .filter((name) => !updated.includes(name));
+  const values = [
+    ...carried.map((name) => identifier('t', name)),
+    ...plan.updates.map(({ from }) => stagedValue(from, 's')),
+  ];
+  const names = [...carried, ...updated];
+  return sql`with closed (${identifiers(names)}) as (
+      update ${tableIdentifier(plan.target)} t set valid_to = ${asOf}::timestamptz, is_current = false
+      from ${tableIdentifier(changes)} s where ${sameKey(plan)} and t.is_current and ${rows}
+      returning ${join(values)})
+    ${insertInto(
+      plan,
+      names,
+      names.map((name) => identifier(name)),
+      asOf,
+    )} from closed`;
+}

@@ -1,0 +1,51 @@
+import { identifier, join, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { IngestError } from '../errors.ts';
+import type { Job, Outcome } from '../load/job.ts';
+import { stagedValue } from '../load/staging.ts';
+import type { Plan } from '../plan/plan.ts';
+import { currentRows } from './table.ts';
+
+/** Of a staged row `s` and a row `t`. Keys are never null, so `=` does, and it can be hashed. */
+export function sameKey({ key }: Plan): Sql {
+  const parts = key.map(
+    (column) => sql`${stagedValue(column, 's')} = ${identifier('t', column.name)}`,
+  );
+  return join(parts, sql` and `);
+}
+
+/** Deletes or closes the stored rows whose keys the input lacks. */
+export async function removeMissing(job: Job, asOf: string): Promise<Partial<Outcome>> {
+  const { transaction, plan, staging } = job;
+  if (plan.missing === 'keep') return {};
+  const table = tableIdentifier(plan.target);
+  const { rows } = await transaction.queryText(
+    sql`select count(*) from ${table} t where ${currentRows(plan)}`,
+  );
+  const isMissing = sql`${currentRows(plan)} and not exists (select from ${tableIdentifier(staging)} s where ${sameKey(plan)})`;
+  const { rowCount } = await transaction.query(
+    plan.missing === 'delete'
+      ? sql`delete from ${table} t where ${isMissing}`
+      : sql`update ${table} t set valid_to = ${asOf}::timestamptz, is_current = false where ${isMissing}`,
+  );
+  refuseRemoval(job, rowCount, Number(rows[0]?.[0]));
+  return plan.missing === 'delete' ? { deleted: rowCount } : { closed: rowCount };
+}
+
+function refuseRemoval({ plan, rejects, options }: Job, removed: number, stored: number): void {
+  const keyless = rejects.all.find(({ hasKey }) => !hasKey);
+  if (keyless && removed > 0) {
+    const { file, line } = keyless;
+    throw new IngestError(
+      'REMOVAL_REFUSED',
+      `${file}, line ${line}, is a bad row whose key cannot be read, so it may be one of the ${removed} that seem to be missing.`,
+      'Correct that row, or load with --missing keep.',
+      { details: { file, line } },
+    );
+  }
+  if (removed * 2 <= stored || options.allowRemoval) return;
+  throw new IngestError(
+    'REMOVAL_REFUSED',
+    `--missing ${plan.missing} would remove ${removed} of the table's ${stored} rows, which is more than half.`,
+    'Check that the file is whole. If it is, pass --allow-removal.',
+  );
+}

@@ -1,0 +1,116 @@
+import { serverReportOf } from '@lakekit/metadata/postgres';
+import { identifier, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { isOpaque } from '../convert/value-type.ts';
+import { type Job, NOTHING, type Outcome } from '../load/job.ts';
+import {
+  clearStaging,
+  copyRows,
+  createStaging,
+  ROW,
+  stage,
+  stagingSession,
+} from '../load/staging.ts';
+import { dropSuperseded } from './merge.ts';
+import { isRowError } from './refused-rows.ts';
+import {
+  columnDefinition,
+  commentStatements,
+  keyStatement,
+  prepareTable,
+  runAll,
+} from './table.ts';
+import { throughStaging } from './through-staging.ts';
+
+const UNIQUE_VIOLATION = '23505';
+
+/**
+ * Brings the rows into the table. Where they need not be compared with stored ones they are
+ * written only once, and go through staging only if the database refuses one, to find out which.
+ *
+ * @param asOf When new versions start.
+ * @param meanwhile Work for the transaction, while other connections copy.
+ */
+export async function publish(
+  job: Job,
+  asOf: string,
+  meanwhile: () => Promise<void>,
+): Promise<Outcome> {
+  const { transaction, plan } = job;
+  const shortcut = chooseShortcut(job);
+  if (shortcut) {
+    try {
+      return await transaction.savepoint(() => shortcut(job, meanwhile));
+    } catch (error) {
+      if (!isRowError(error)) throw error;
+      await clearStaging(transaction, stagingSession(job), plan.target);
+    }
+  }
+  return throughStaging(job, asOf, meanwhile);
+}
+
+function chooseShortcut({ plan, options }: Job) {
+  const { existing } = plan.target;
+  if (plan.onChange === 'history' || plan.onChange === 'shadow') return undefined;
+  if (!existing)
+    return plan.key.some(({ conversion }) => isOpaque(conversion.type)) || plan.missing !== 'keep'
+      ? undefined
+      : adoptStaging;
+  const isPlain = plan.key.length === 0 && plan.columns.length > 0 && !existing.rowSecurity;
+  return isPlain && (options.jobs ?? 1) === 1 ? copyDirectly : undefined;
+}
+
+/** A new table is its staging table under another name. Its key is built last, which is faster. */
+async function adoptStaging(job: Job, meanwhile: () => Promise<void>): Promise<Outcome> {
+  const { transaction, plan, staging } = job;
+  const isKeyed = plan.key.length > 0;
+  const table = tableIdentifier(plan.target);
+  await createStaging(
+    job,
+    [...plan.added.map(columnDefinition), ...(isKeyed ? [sql`${ROW} bigint`] : [])],
+    true,
+  );
+  const staged = await stage(job, isKeyed, meanwhile);
+  await runAll(transaction, [
+    sql`alter table ${tableIdentifier(staging)} rename to ${identifier(plan.target.name)}`,
+    sql`comment on table ${table} is null`,
+    ...commentStatements(plan),
+  ]);
+  if (!isKeyed) return { ...NOTHING, inserted: staged };
+  const superseded = await addKey(job);
+  await transaction.query(sql`alter table ${table} drop column ${ROW}`);
+  return { ...NOTHING, inserted: staged - superseded, superseded };
+}
+
+/** Most files have no key twice, and building the index is the fastest way to learn that. */
+async function addKey(job: Job): Promise<number> {
+  const { transaction, plan } = job;
+  const statement = keyStatement(plan.target, plan);
+  try {
+    await transaction.savepoint(() => transaction.query(statement));
+    return 0;
+  } catch (error) {
+    if (serverReportOf(error)?.sqlState !== UNIQUE_VIOLATION) throw error;
+  }
+  const superseded = await dropSuperseded({ ...job, staging: plan.target });
+  await transaction.query(statement);
+  return superseded;
+}
+
+async function copyDirectly(job: Job, meanwhile: () => Promise<void>): Promise<Outcome> {
+  const { transaction, plan, files, rejects } = job;
+  await meanwhile();
+  const deleted = await prepareTable(job);
+  const inserted = await copyRows(job, plan.target, [transaction], false);
+  const rows = files.reduce((sum, file) => sum + file.read - file.skipped, -rejects.all.length);
+  // COPY does not count a row that a trigger drops, and nothing else may be missing.
+  const dropped = inserted < rows && (await hasTriggers(job)) ? rows - inserted : 0;
+  return { ...NOTHING, inserted, dropped, deleted };
+}
+
+async function hasTriggers({ transaction, plan }: Job): Promise<boolean> {
+  const { rowCount } = await transaction.query(
+    sql`select from pg_class where oid = to_regclass(${tableIdentifier(plan.target).toText()})
+      and (relhastriggers or relhassubclass)`,
+  );
+  return rowCount > 0;
+}

@@ -1,0 +1,112 @@
+import type { Hash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { pipeline, type Readable } from 'node:stream';
+import { isLakekitError, messageOf, type RunOptions } from '@lakekit/metadata';
+import { IngestError } from '../errors.ts';
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** The first bytes of formats that are not text, or not gzip. */
+const FOREIGN_FORMATS: readonly (readonly [string, string])[] = [
+  ['504b0304', 'a ZIP archive or an Excel workbook'],
+  ['d0cf11e0', 'an Excel workbook'],
+  ['5041523115', 'a Parquet file'],
+  ['28b52ffd', 'compressed with zstd'],
+  ['fd377a58', 'compressed with xz'],
+];
+
+/** A file on disk, which is read once for each pass. */
+export interface InputFile {
+  /** What messages, the ledger and the raw table call it. */
+  readonly name: string;
+  readonly path: string;
+  readonly size: number;
+  readonly modified: number;
+  readonly isGzip: boolean;
+}
+
+export interface PassOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** Takes the content, after decompression. */
+  readonly hash?: Hash | undefined;
+  /** Told of each further stretch of the file on disk that has been read. */
+  readonly onBytes?: ((count: number) => void) | undefined;
+}
+
+/** One pass over these files, with its progress. */
+export function passOver(files: readonly InputFile[], phase: string, run: RunOptions): PassOptions {
+  const total = files.reduce((sum, file) => sum + file.size, 0);
+  let done = 0;
+  const onBytes = (count: number) => {
+    done += count;
+    run.onProgress?.({ phase, done, total, unit: 'bytes' });
+  };
+  return { signal: run.signal, onBytes };
+}
+
+export async function openFile(path: string, name: string): Promise<InputFile> {
+  const handle = await open(path).catch((cause) => Promise.reject(unreadable(path, cause)));
+  try {
+    const { size, mtimeMs } = await handle.stat();
+    const { buffer } = await handle.read(Buffer.alloc(8), 0, 8, 0);
+    const magic = buffer.toString('hex');
+    const format = FOREIGN_FORMATS.find(([start]) => magic.startsWith(start))?.[1];
+    if (format === undefined) {
+      return { name, path, size, modified: mtimeMs, isGzip: magic.startsWith('1f8b') };
+    }
+    const remedy = 'Save it as CSV or JSON Lines, plain or gzipped.';
+    throw new IngestError('FILE_UNREADABLE', `${name} is ${format}.`, remedy);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** The file's content. It throws at the end if the file has changed since it was opened. */
+export async function* readBytes(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {
+  const disk = createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
+  let reported = 0;
+  try {
+    for await (const chunk of file.isGzip ? await gunzip(disk) : disk) {
+      pass.signal?.throwIfAborted();
+      pass.hash?.update(chunk);
+      pass.onBytes?.(disk.bytesRead - reported);
+      reported = disk.bytesRead;
+      yield chunk;
+    }
+    await refuseChanged(file);
+  } catch (error) {
+    const isSystemError = error instanceof Error && 'errno' in error && !isLakekitError(error);
+    throw isSystemError ? unreadable(file.name, error) : error;
+  } finally {
+    disk.destroy();
+  }
+}
+
+async function gunzip(disk: Readable): Promise<Readable> {
+  const { createGunzip } = await import('node:zlib');
+  // An error on either side also ends the reading of the result, and is thrown there.
+  return pipeline(disk, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+}
+
+async function refuseChanged(file: InputFile): Promise<void> {
+  const { size, mtimeMs } = await stat(file.path);
+  if (size === file.size && mtimeMs === file.modified) return;
+  throw new IngestError(
+    'FILE_CHANGED',
+    `${file.name} changed while it was being read.`,
+    'Wait until it has been written, and try again.',
+    { details: { file: file.name } },
+  );
+}
+
+export function unreadable(name: string, cause: unknown): IngestError {
+  const code = String((cause as NodeJS.ErrnoException).code);
+  const options = { cause, details: { file: name } };
+  if (code.startsWith('Z_')) {
+    const problem = `${name} is a cut-off or damaged gzip file (${messageOf(cause)}).`;
+    return new IngestError('FILE_UNREADABLE', problem, 'Get a whole copy of it.', options);
+  }
+  const problem = `Cannot read ${name}: ${code === 'ENOENT' ? 'no such file' : messageOf(cause)}.`;
+  return new IngestError('FILE_UNREADABLE', problem, 'Check the path and its rights.', options);
+}

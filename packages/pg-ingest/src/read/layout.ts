@@ -1,0 +1,99 @@
+import { IngestError, show } from '../errors.ts';
+import { commonest, type DialectOptions, type SampleRow, sniffDialect } from './dialect.ts';
+import { findFirstRow, findHeader } from './header.ts';
+import { type ColumnKinds, columnKinds } from './kinds.ts';
+import type { TextFile } from './lines.ts';
+import type { Dialect } from './parser.ts';
+
+export interface LayoutOptions extends DialectOptions {
+  readonly header?: boolean | undefined;
+  readonly headerLine?: number | undefined;
+  readonly dataLine?: number | undefined;
+  readonly footer?: number | undefined;
+  readonly fieldNames?: readonly string[] | undefined;
+  readonly padRows?: boolean | undefined;
+  readonly null?: readonly string[] | undefined;
+}
+
+/** Where the table is in a file, and how its records are written. */
+export interface Layout {
+  readonly dialect: Dialect;
+  readonly header: SampleRow | undefined;
+  /** Records above this line, other than the header, are skipped. */
+  readonly dataLine: number;
+  /** One for each field. Empty where the file gives none. */
+  readonly names: readonly string[];
+  /** A record with fewer fields is a bad row. */
+  readonly minWidth: number;
+  readonly kinds: ColumnKinds;
+  /** How many records at the end are no data, if the user has said so. */
+  readonly footer: number | undefined;
+  /** Values that are null in every column. */
+  readonly nulls: readonly string[];
+}
+
+export async function findLayout(file: TextFile, options: LayoutOptions): Promise<Layout> {
+  const { headerLine, dataLine, fieldNames } = options;
+  const { dialect, rows } = await sniffDialect(file, options, dataLine ?? headerLine ?? 0);
+  const from = headerLine ?? (options.header === false ? dataLine : undefined) ?? 1;
+  const filled = rows.filter((row) => row.filled > 0 && row.line >= from);
+  if (filled.length === 0 && !fieldNames) throw emptyFile(file.name, from);
+  const width = tableWidth(filled);
+  const kinds = columnKinds(filled, width);
+  const table = { file: file.name, rows: filled, width, kinds, options };
+  const header = findHeader(table);
+  const firstLine = dataLine ?? findFirstRow(table, header);
+  const body = filled.filter((row) => row.line >= firstLine);
+  const names = fieldNames ?? header?.cells ?? new Array<string>(width).fill('');
+  refuseOtherWidth(file.name, names, body, fieldNames !== undefined);
+  // A program that quotes every field has no other way to write null.
+  const quotesAll = body.length > 0 && body.every((row) => row.isAllQuoted);
+  return {
+    dialect,
+    header,
+    dataLine: firstLine,
+    names,
+    minWidth: options.padRows ? 1 : namedWidth(names) || names.length,
+    kinds,
+    footer: options.footer,
+    nulls: [...(options.null ?? []), ...(quotesAll ? [''] : [])],
+  };
+}
+
+function tableWidth(rows: readonly SampleRow[]): number {
+  const widths = rows.map((row) => row.cells.length);
+  const { value = 1, count } = commonest(widths.filter((width) => width > 1));
+  const isList = widths[0] === 1 && value <= 2 && count * 2 < widths.length;
+  return isList || (widths[0] === 1 && count === 1 && widths.length > 2) ? 1 : value;
+}
+
+function namedWidth(names: readonly string[]): number {
+  return names.findLastIndex((name) => name !== '') + 1;
+}
+
+/** When no row fits the names, it is the names that are wrong. */
+function refuseOtherWidth(
+  file: string,
+  names: readonly string[],
+  body: readonly SampleRow[],
+  areGiven: boolean,
+): void {
+  const isWider = (row: SampleRow) => namedWidth(row.cells) > names.length;
+  const isNarrower = (row: SampleRow) => areGiven && row.cells.length < names.length;
+  const [first] = body;
+  if (!first || body.length < (areGiven ? 1 : 2)) return;
+  if (!body.every(isWider) && !body.every(isNarrower)) return;
+  throw new IngestError(
+    'HEADER_MISMATCH',
+    `${areGiven ? '--field-names' : `The header of ${file}`} has ${names.length} names, but the ` +
+      `rows have ${first.cells.length} fields, as on line ${first.line}: ${show(first.text)}.`,
+    'Give a name for each field with --field-names a,b,c.',
+    { details: { file, line: first.line } },
+  );
+}
+
+function emptyFile(file: string, from: number): IngestError {
+  const problem = from > 1 ? `${file} has nothing from line ${from} on.` : `${file} is empty.`;
+  const remedy = 'Check the export that made it.';
+  return new IngestError('FILE_EMPTY', problem, remedy, { details: { file } });
+}

@@ -1,0 +1,136 @@
+import { storable } from './errors.ts';
+import type { DateOrder } from './infer/moments.ts';
+import type { DecimalMark } from './infer/numbers.ts';
+import type { SkippedLines, SurveyedFile } from './infer/survey.ts';
+import type { Reject } from './load/rejects.ts';
+import type { Mode, OnChange } from './options.ts';
+import type { Plan } from './plan/plan.ts';
+import type { SourceFormat } from './read/source.ts';
+
+export interface Counts {
+  /** Every record but the header. It is the sum of the next six. */
+  readonly read: number;
+  readonly inserted: number;
+  /** In a history, the rows that got a new version. */
+  readonly updated: number;
+  readonly unchanged: number;
+  /** A later row of the input had the same key. */
+  readonly superseded: number;
+  readonly rejected: number;
+  /** Titles, blank lines and footnotes, and rows that a trigger dropped. */
+  readonly skipped: number;
+  /** Stored rows that were replaced, or that the input lacked. */
+  readonly deleted: number;
+  readonly closed: number;
+}
+
+/** The ledger keeps these, so this is a stored format. */
+export interface FileReport {
+  readonly name: string;
+  readonly format: SourceFormat;
+  readonly sha256: string;
+  readonly delimiter: string | null;
+  readonly headerLine: number | null;
+  /** As it stands in the file. */
+  readonly header: string | null;
+  readonly read: number;
+  readonly skippedLines: readonly SkippedLines[];
+  /** The load that appended the same content, so that this one passed it over. 0 is this one. */
+  readonly loadedBefore: number | null;
+}
+
+export interface ColumnReport {
+  readonly name: string;
+  readonly type: string;
+  /** As the input spells it. */
+  readonly header: string;
+  readonly change: 'added' | 'widened' | null;
+}
+
+export interface IngestReport extends Counts {
+  /** `skipped` if all the content was appended before, and `planned` for a dry run. */
+  readonly status: 'loaded' | 'skipped' | 'planned';
+  readonly loadId: number | null;
+  /** A URL without its password, or a folder. */
+  readonly database: string;
+  readonly schema: string;
+  readonly table: string;
+  readonly created: boolean;
+  readonly mode: Mode;
+  readonly key: readonly string[];
+  readonly onChange: OnChange | null;
+  readonly dateOrder: DateOrder | null;
+  readonly decimalMark: DecimalMark | null;
+  readonly columns: readonly ColumnReport[];
+  readonly files: readonly FileReport[];
+  readonly rawTable: string | null;
+  readonly rejectsTable: string | null;
+  readonly aggregateTable: string | null;
+  /** The first 100. The rejects table has all. */
+  readonly rejects: readonly Reject[];
+}
+
+export function accountedFor(counts: Counts): number {
+  const { inserted, updated, unchanged, superseded, rejected, skipped } = counts;
+  return inserted + updated + unchanged + superseded + rejected + skipped;
+}
+
+export function reportFile(file: SurveyedFile, loadedBefore: number | null): FileReport {
+  const { layout, format } = file.source;
+  return {
+    name: file.source.file.name,
+    format,
+    sha256: file.hash,
+    delimiter: layout?.dialect.delimiter ?? null,
+    headerLine: layout?.header?.line ?? null,
+    header: layout?.header ? storable(layout.header.text) : null,
+    read: file.read,
+    skippedLines: file.skippedLines,
+    loadedBefore,
+  };
+}
+
+/** The report of a load that has not touched a row. */
+export function reportPlan(
+  plan: Plan,
+  database: string,
+  files: readonly FileReport[],
+): IngestReport {
+  const { target, settings } = plan;
+  const changes = { add: 'added', widen: 'widened' } as const;
+  return {
+    status: 'planned',
+    loadId: null,
+    database,
+    schema: target.schema,
+    table: target.name,
+    created: !target.existing,
+    mode: plan.mode,
+    key: plan.key.map(({ name }) => name),
+    onChange: plan.onChange ?? null,
+    dateOrder: settings.dateOrder ?? null,
+    decimalMark: settings.decimalMark ?? null,
+    ...{
+      read: 0,
+      inserted: 0,
+      updated: 0,
+      unchanged: 0,
+      superseded: 0,
+      rejected: 0,
+      skipped: 0,
+      deleted: 0,
+      closed: 0,
+    },
+    columns: plan.columns.map(({ name, type, header, change }) => ({
+      name,
+      type,
+      header,
+      change: change ? changes[change] : null,
+    })),
+    files,
+    rawTable: null,
+    rejectsTable: null,
+    aggregateTable: null,
+    rejects: [],
+  };
+}

@@ -1,0 +1,34 @@
+import { checkOptions } from '@lakekit/metadata';
+import type { TableSource } from '@lakekit/metadata/arrow';
+import { z } from 'zod';
+import { type ReadOptions, readShape } from './options.ts';
+import { loadMetadata } from './plan/fields.ts';
+import { type FileInput, formatOf, openFiles, openSources, Scratch } from './read/inputs.ts';
+
+const optionsShape = z.strictObject(readShape);
+
+/**
+ * Reads files as Arrow batches, by the rules of `ingest`. It goes through them once to find the
+ * types, and again as the batches are taken. A bad row is an error.
+ */
+export async function scanFile(input: FileInput, given?: ReadOptions): Promise<TableSource> {
+  const options = checkOptions(optionsShape, given, 'scanFile');
+  const declared = await loadMetadata(options);
+  const scratch = new Scratch();
+  try {
+    const files = await openFiles(input, options, scratch);
+    const { metadata, batches } =
+      (await formatOf(files, options)) === 'jsonl'
+        ? await (await import('./arrow/json-lines.ts')).scanJsonLines(files, options, declared)
+        : await (await import('./arrow/delimited.ts')).scanDelimited(
+            await openSources(files, options),
+            options,
+            declared,
+          );
+    const { withRelease } = await import('@lakekit/metadata/arrow');
+    return { metadata, batches: withRelease(batches, () => scratch.remove()) };
+  } catch (error) {
+    await scratch.remove();
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import type { RunOptions } from '@lakekit/metadata';
+import {
+  type Database,
+  type OpenOptions,
+  type Session,
+  withDatabase,
+} from '@lakekit/metadata/postgres';
+import { identifier, sql, type TableName } from '@lakekit/metadata/sql';
+import { IngestError } from '../errors.ts';
+import type { DatabaseOptions } from '../options.ts';
+import type { Table } from '../plan/plan.ts';
+
+export function useDatabase<Result>(
+  { db, signal, onWarning }: DatabaseOptions & RunOptions,
+  settings: Pick<OpenOptions, 'sessions' | 'create'>,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const drivers = {
+    pg: () => import('pg'),
+    copyStreams: () => import('pg-copy-streams'),
+    pglite: () => import.meta.resolve('@electric-sql/pglite'),
+  };
+  return withDatabase(
+    db,
+    { ...settings, drivers, applicationName: 'pg-ingest', signal, onWarning },
+    work,
+  );
+}
+
+/** The table as given or else in lower case, wherever the search path has it or would put it. */
+export async function locateTable(session: Session, { schema, name }: TableName): Promise<Table> {
+  const spell = (text: string) =>
+    (schema === undefined ? identifier(text) : identifier(schema, text)).toText();
+  const { rows } = await session.query<{ schema: string | null; name: string | null }>(
+    sql`select coalesce(n.nspname, ${schema ?? null}, current_schema()) as schema, c.relname as name
+      from (select) one
+      left join pg_class c on c.oid = coalesce(to_regclass(${spell(name)}), to_regclass(${spell(name.toLowerCase())}))
+      left join pg_namespace n on n.oid = c.relnamespace`,
+  );
+  const [found] = rows;
+  if (found?.schema) return { schema: found.schema, name: found.name ?? name };
+  throw new IngestError(
+    'OPTION_INVALID',
+    'The search path has no schema.',
+    'Name one with --schema.',
+  );
+}
