@@ -86,10 +86,10 @@ def with_duckdb(args, timed):
 
         def save(numbered):
             with open(os.path.join(folder, f"{numbered[0]:05}.json"), "wb") as file:
-                file.write(fetch(numbered[1]))
+                return file.write(fetch(numbered[1]))
 
-        list(in_threads(save, enumerate(args["urls"])))
-        pages = f"""read_json('{folder}/*.json', maximum_object_size=50000000,
+        largest = max(in_threads(save, enumerate(args["urls"])))
+        pages = f"""read_json('{folder}/*.json', maximum_object_size={largest},
                               columns={{'value': 'struct({row})[]'}})"""
         rows = f"select unnest(value, max_depth := 2) from {pages}"
         duckdb.sql(f"copy ({rows}) to '{args['out']}' (format parquet)")

@@ -359,15 +359,11 @@ describe('the rows', () => {
     );
   });
 
-  it('are the same from workers, whose errors keep their code', async () => {
-    const table = generateCbsTable({ regions: 2000 }).v4;
-    const cbs = await useCbs({ tables: [table], pageSize: 30_000, cache: true });
-    const bytesWith = async (workers) => {
-      const { folder } = await download(tempDir(), { workers, labels: true });
-      return readFileSync(join(folder, 'Observations.parquet'));
-    };
-    const alone = await bytesWith(0);
-    spoil(cbs, /skip=120000/, { fault: 'short', delayMs: 300 }, 1);
-    expect((await bytesWith(2)).equals(alone)).toBe(true);
+  it('are counted by $count while the catalogue is down, and else not at all', async () => {
+    const cbs = await useCbs({ tables: [v3] });
+    spoil(cbs, /Catalog/, { status: 503 });
+    expect((await download(tempDir())).files[0].rows).toBe(300);
+    spoil(cbs, /Catalog|\$count/, ({ body }) => ({ status: body.length > 9 ? 503 : 404 }));
+    await expect(download(tempDir())).rejects.toMatchObject({ code: 'SERVICE_UNAVAILABLE' });
   });
 });

@@ -85,7 +85,7 @@ describe('the command', () => {
 
 describe('a program', () => {
   it('ends although it left a large scan unread', async () => {
-    await useCbs({ tables: [generateCbsTable({ regions: 1400 }).v4] });
+    await useCbs({ tables: [generateCbsTable({ regions: 3400 }).v4] });
     const script = `
       const { scanCbsTable } = require(${JSON.stringify(join(import.meta.dirname, '../dist/index.js'))});
       scanCbsTable('${ID}', { odata: 'v4' }).then(({ modified }) => console.log(modified));`;

@@ -196,11 +196,19 @@ describe('a failed request', () => {
     [200, '<?xml version="1.0"?><feed>', /Atom.*\$format=json/],
     [200, '<html>Sign in', /Sign in", not JSON/],
     [200, { message: 'busy' }, /not a page of rows/],
+    [200, { '@odata.context': '$metadata#Items', value: null }, /not a page of rows/],
   ])('is not made again after %i %j', async (status, body, message) => {
     const reply = { status, body: typeof body === 'string' ? body : JSON.stringify(body) };
     const service = await useService({ ...METADATA, '/Items': reply });
     await expect(numbersAt(service)).rejects.toThrow(message);
     expect(targetsOf(service, /Items$/)).toHaveLength(1);
+  });
+
+  it('lists the real sets if it named none of them', async () => {
+    const service = await useService(METADATA);
+    await expect(numbersAt(service, {}, '/items')).rejects.toThrow(
+      /items answered 404.*sets are: Items/,
+    );
   });
 
   it('never makes an outage of $metadata change the types', async () => {

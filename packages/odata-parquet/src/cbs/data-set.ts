@@ -5,7 +5,7 @@ import { ODataError } from '../errors.ts';
 import type { CbsTableOptions } from '../options.ts';
 import type { EntitySet } from '../read/entity-set.ts';
 import { countMismatch, type Tally } from '../read/tally.ts';
-import { isFixed, markSelected } from '../service/describe.ts';
+import { isFixed, markSelected } from '../schema/shape.ts';
 import { textOf } from './catalogue.ts';
 import {
   type Dimension,

@@ -103,11 +103,15 @@ export class CbsTable {
 
   /** The published number of rows of the whole table. */
   async count(): Promise<number | undefined> {
-    const id = textOf(this.info, 'Identifier') || this.id;
-    const listed = this.version === 'v3' && (await catalogueRow(this.session, this.root, id));
-    const count = listed ? listed.RecordCount : this.info.ObservationCount;
-    if (typeof count === 'number') return count;
-    return fetchCount(this.session.client, `${this.url}/${this.names.data}/$count`);
+    const { ObservationCount } = this.info;
+    if (typeof ObservationCount === 'number') return ObservationCount;
+    const listing = this.#listing();
+    // The catalogue is a service of its own, and may be down, or behind the table.
+    const listed = await listing.catch(() => undefined);
+    const count = typeof listed?.RecordCount === 'number' ? listed.RecordCount : undefined;
+    if (count !== undefined && textOf(listed, 'Modified') === this.modified) return count;
+    const counted = await fetchCount(this.session.client, `${this.url}/${this.names.data}/$count`);
+    return counted ?? listing.then(() => count);
   }
 
   async refuseIfRepublished(): Promise<void> {
@@ -123,6 +127,11 @@ export class CbsTable {
   async explain(error: unknown): Promise<never> {
     if (hasCode(error, 'ROWS_MISMATCH', 'VALUE_INVALID')) await this.refuseIfRepublished();
     throw error;
+  }
+
+  async #listing(): Promise<Row | undefined> {
+    const id = textOf(this.info, 'Identifier') || this.id;
+    return this.version === 'v3' ? catalogueRow(this.session, this.root, id) : undefined;
   }
 
   #fetchPages(set: string): Promise<Part[]> {

@@ -14,6 +14,7 @@ import {
 import { ODataError } from '../errors.ts';
 import { serviceMessage } from '../fetch/refusal.ts';
 import { resolveNextLink, showUrl } from '../fetch/urls.ts';
+import { isAnnotation } from '../schema/shape.ts';
 
 const NEXT_KEYS = /^(@odata\.nextLink|@nextLink|odata\.nextLink|__next)$/;
 const COUNT_KEYS = /^(@odata\.count|@count|odata\.count|__count)$/;
@@ -78,6 +79,7 @@ class EnvelopeReader {
   readonly #sink: RecordSink;
   readonly #notes: { next?: string; count?: string; context?: string } = {};
   #hasRows = false;
+  #hasProperties = false;
   #isVerbose = false;
 
   constructor(page: Body, cursor: JsonCursor, sink: RecordSink) {
@@ -112,7 +114,11 @@ class EnvelopeReader {
     }
     if (this.#hasRows) return;
     const isEntity = this.#isVerbose || this.#notes.context !== undefined;
-    if (!this.#page.mayBeSingle || !(isEntity || /\/Properties$/.test(this.#page.url))) {
+    if (
+      !this.#page.mayBeSingle ||
+      !this.#hasProperties ||
+      !(isEntity || /\/Properties$/.test(this.#page.url))
+    ) {
       throw notRows(this.#page, 'a page of rows');
     }
     this.#sink.read(whole);
@@ -138,6 +144,7 @@ class EnvelopeReader {
 
   #note(key: string, next: number): void {
     const cursor = this.#cursor;
+    this.#hasProperties ||= !isAnnotation(key) && !key.startsWith('__');
     if (NEXT_KEYS.test(key)) this.#notes.next = cursor.readString();
     else if (CONTEXT_KEYS.test(key)) this.#notes.context = cursor.readString();
     else if (!COUNT_KEYS.test(key)) cursor.skipValue();

@@ -98,7 +98,13 @@ function valueOptions(layout: Layout, { isTentative }: Conversion, url: string):
   };
   return {
     ignoreKey(key, cursor) {
-      if (!isTentative) return true;
+      if (!isTentative)
+        return (
+          isAnnotation(key) ||
+          key.startsWith('__') ||
+          isPlaceholder(cursor) ||
+          cursor.fork().skipNull()
+        );
       if (isAnnotation(key) ? !key.endsWith('nextLink') : isPlaceholder(cursor)) return true;
       throw surprise(`the property "${key}"`);
     },

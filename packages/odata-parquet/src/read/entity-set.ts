@@ -1,4 +1,3 @@
-import type { Part } from '../decode/pages.ts';
 import type { Plan } from '../decode/plan.ts';
 import { layOut } from '../schema/layout.ts';
 import type { Field, Layout } from '../schema/shape.ts';

@@ -12,7 +12,7 @@ import { hasCode } from '../errors.ts';
 import { declaredPlan, type EntitySet, surveyedPlan, tallied } from './entity-set.ts';
 import { convertParts, decodedParts, jsonParts, type Parts } from './parts.ts';
 import type { Session } from './session.ts';
-import { Tally } from './tally.ts';
+import { inOrder, Tally } from './tally.ts';
 
 /** The rows of a set. The session is closed when they have been read, or are given up. */
 export async function scanSet(session: Session, set: EntitySet): Promise<TableSource> {
@@ -50,15 +50,6 @@ async function scanInTwoPasses(session: Session, set: EntitySet): Promise<TableS
   } catch (error) {
     await store.close();
     throw error;
-  }
-}
-
-/** Ids are only known once the pages are decoded. */
-export async function* inOrder(parts: Parts): AsyncGenerator<Part> {
-  const tally = new Tally();
-  for await (const part of parts) {
-    tally.add(part);
-    yield part;
   }
 }
 

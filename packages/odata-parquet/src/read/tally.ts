@@ -46,3 +46,12 @@ export function fetchCount(client: ServiceClient, url: string, options: RequestO
   };
   return client.get(url, read, { ...options, accept: 'text/plain, */*' }).catch(absentIfRefused);
 }
+
+/** Ids are only known once the pages are decoded. */
+export async function* inOrder(parts: AsyncIterable<Part>): AsyncGenerator<Part> {
+  const tally = new Tally();
+  for await (const part of parts) {
+    tally.add(part);
+    yield part;
+  }
+}

@@ -25,6 +25,10 @@ export class ServiceModel {
     }
   }
 
+  get setNames(): string[] {
+    return [...this.#sets.keys()].map(String);
+  }
+
   /** The fields of the entities at a path such as `People('x')/Trips`, if the model knows it. */
   fieldsAt(segments: readonly string[]): readonly Field[] | undefined {
     const [set, ...steps] = segments.map((segment) => segment.replace(/\(.*/s, ''));

@@ -38,3 +38,18 @@ export function leaf(type: string, spelling?: Spelling): Shape {
 export function isAnnotation(key: string): boolean {
   return key === '__metadata' || /@|^odata\.|^#/.test(key);
 }
+
+/** A field that `$select` leaves out, or takes only a part of, is a column only if it is sent. */
+export function markSelected(fields: readonly Field[], select: string | undefined): Field[] {
+  const names = select?.split(',').map((name) => name.trim());
+  const isSelected = (name: string) => !names || names.includes('*') || names.includes(name);
+  return fields.map((field) => (isSelected(field.name) ? field : { ...field, onlyIfSeen: true }));
+}
+
+/** Whether the declaration can be taken at its word. A decimal with no scale seldom means none. */
+export function isFixed(fields: readonly Field[]): boolean {
+  const sure = fields.filter((field) => !field.onlyIfSeen);
+  const lacksScale = ({ shape }: Field) =>
+    shape.kind === 'leaf' && shape.type.kind === 'decimal' && shape.type.scale === 0;
+  return sure.length > 0 && !sure.some(lacksScale);
+}

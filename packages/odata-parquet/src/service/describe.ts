@@ -1,5 +1,6 @@
 import { unescape as unescapeQuery } from 'node:querystring';
-import { warn } from '@lakekit/metadata';
+import { didYouMean, warn } from '@lakekit/metadata';
+import { readEnvelope, SKIP_ROWS } from '../decode/envelope.ts';
 import { plainPlan } from '../decode/plan.ts';
 import { hasCode, ODataError } from '../errors.ts';
 import { queryOption, showUrl, withPath, withQuery } from '../fetch/urls.ts';
@@ -9,7 +10,7 @@ import type { Session } from '../read/session.ts';
 import { countMismatch, fetchCount, type Tally } from '../read/tally.ts';
 import { fetchSchemas } from '../schema/edmx.ts';
 import { ServiceModel } from '../schema/model.ts';
-import type { Field } from '../schema/shape.ts';
+import { isFixed, markSelected } from '../schema/shape.ts';
 
 /** How many segments a path may have below the service root, as in `People('x')/Trips`. */
 const MAX_SEGMENTS = 4;
@@ -68,25 +69,28 @@ async function declaredFields(session: Session, url: string, segments: readonly 
   for (let root = deepest; root >= Math.max(segments.length - MAX_SEGMENTS, 0); root--) {
     const path = ['', ...segments.slice(0, root), '$metadata'].join('/');
     const schemas = await fetchSchemas(session.client, withPath(url, path));
-    if (schemas)
-      return new ServiceModel(schemas).fieldsAt(segments.slice(root).map((s) => unescapeQuery(s)));
+    if (!schemas) continue;
+    const model = new ServiceModel(schemas);
+    const below = segments.slice(root).map((segment) => unescapeQuery(segment));
+    const fields = model.fieldsAt(below);
+    if (!fields && below.length === 1)
+      await refuseUnknownSet(session, url, below[0] ?? '', model.setNames);
+    return fields;
   }
   return undefined;
 }
 
-/** A field that `$select` leaves out, or takes only a part of, is a column only if it is sent. */
-export function markSelected(fields: readonly Field[], select: string | undefined): Field[] {
-  const names = select?.split(',').map((name) => name.trim());
-  const isSelected = (name: string) => !names || names.includes('*') || names.includes(name);
-  return fields.map((field) => (isSelected(field.name) ? field : { ...field, onlyIfSeen: true }));
-}
-
-/** Whether the declaration can be taken at its word. A decimal with no scale seldom means none. */
-export function isFixed(fields: readonly Field[]): boolean {
-  const sure = fields.filter((field) => !field.onlyIfSeen);
-  const lacksScale = ({ shape }: Field) =>
-    shape.kind === 'leaf' && shape.type.kind === 'decimal' && shape.type.scale === 0;
-  return sure.length > 0 && !sure.some(lacksScale);
+/** A name that the model lacks may yet be a function, so it is for the service to refuse it. */
+async function refuseUnknownSet(session: Session, url: string, name: string, sets: string[]) {
+  try {
+    await session.client.get(url, (reply) =>
+      readEnvelope({ ...reply, mayBeSingle: true }, SKIP_ROWS),
+    );
+  } catch (cause) {
+    if (!hasCode(cause, 'REQUEST_REFUSED', 'RESPONSE_INVALID')) throw cause;
+    const remedy = `The service's sets are: ${sets.slice(0, 50).join(', ')}.${didYouMean(name, sets)}`;
+    throw new ODataError(cause.code, cause.problem, remedy, { details: cause.details });
+  }
 }
 
 /** Many services have no `$count`, and refuse it with any status, so it is not insisted on. */

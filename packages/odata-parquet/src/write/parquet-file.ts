@@ -6,9 +6,8 @@ import { metadataOfPlan, type Plan } from '../decode/plan.ts';
 import { hasCode } from '../errors.ts';
 import { declaredPlan, type EntitySet, surveyedPlan, tallied } from '../read/entity-set.ts';
 import { convertParts, decodedParts, jsonParts, type Parts } from '../read/parts.ts';
-import { inOrder } from '../read/scan.ts';
 import type { Session } from '../read/session.ts';
-import { Tally } from '../read/tally.ts';
+import { inOrder, Tally } from '../read/tally.ts';
 import { Checkpoint, type Resumption } from './checkpoint.ts';
 
 export interface Destination {
