@@ -6,3 +6,7 @@ packages:
   - packaging
 
 updateNotifier: false
+
+# Its program comes in a package of its own, so its install script has nothing to do.
+ignoredBuiltDependencies:
+  - esbuild
