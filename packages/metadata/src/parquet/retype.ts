@@ -2,6 +2,7 @@ import { type DataType as ArrowType, Data, Type } from 'apache-arrow';
 import { createData, offsetsOf, readInt64, validityOf, wordsOf } from '../arrow/layout.ts';
 import { fromArrowType } from '../arrow/schema.ts';
 import { MILLIS_PER_DAY } from '../arrow/values/calendar.ts';
+import { float16FromBits, float16ToBits } from '../arrow/values/float.ts';
 import { ValueError } from '../arrow/values/value-error.ts';
 import { type DataType, isNested, type TimeUnit } from '../types/data-type.ts';
 import { printType, sameType } from '../types/print-type.ts';
@@ -11,7 +12,7 @@ type Convert = (row: number) => number | bigint;
 
 /**
  * Moves a column between a schema's type and the type that Parquet holds it as, either way. Only
- * seconds, 64-bit dates and INT96 have their values rewritten; the rest keep their buffers.
+ * INT96 and what `storageType` replaces have their values rewritten; the rest keep their buffers.
  */
 export function retype(data: Data, target: ArrowType): Data {
   if (target.typeId === Type.Null) return createData(target, { length: data.length });
@@ -46,6 +47,12 @@ function converterOf(data: Data, target: ArrowType): Convert | undefined {
   if (from.kind === to.kind && 'unit' in from && 'unit' in to) {
     return from.unit === to.unit ? undefined : secondsConverter(data, to.unit);
   }
+  if (from.kind === 'int' && to.kind === 'int' && from.bits !== to.bits) {
+    return uint32Converter(data, to.bits);
+  }
+  if (from.kind === 'float' && to.kind === 'float' && from.bits !== to.bits) {
+    return float16Converter(data, to.bits);
+  }
   if (from.kind === to.kind && (isNested(to) || 'large' in to || sameType(from, to))) return;
   throw mismatch(from, to);
 }
@@ -62,6 +69,27 @@ function dateConverter({ values }: Data, bits: 32 | 64): Convert {
     if (days === (days | 0)) return days;
     const reason = 'milliseconds is no whole day within the range of a Parquet date';
     throw new ValueError(values[row], reason, 'Use a timestamp for values with a time of day.');
+  };
+}
+
+/** From uint32 to int64, or back. */
+function uint32Converter({ values }: Data, bits: number): Convert {
+  if (bits === 64) return (row) => BigInt(values[row]);
+  const words = wordsOf(values);
+  return (row) => {
+    const value = readInt64(words, row * 2);
+    if (value === value >>> 0) return value;
+    throw new ValueError(values[row], "is outside the uint32 that the file's schema announces");
+  };
+}
+
+/** From float16, which Arrow holds as its bits, to float32, or back. */
+function float16Converter({ values }: Data, bits: number): Convert {
+  if (bits === 32) return (row) => float16FromBits(values[row]);
+  return (row) => {
+    const half = float16ToBits(values[row]);
+    if (Object.is(float16FromBits(half), values[row])) return half;
+    throw new ValueError(values[row], "is not the float16 that the file's schema announces");
   };
 }
 

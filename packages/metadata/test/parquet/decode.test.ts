@@ -35,6 +35,19 @@ function withFooter(bytes, change) {
 }
 
 describe('reading', () => {
+  it.each([
+    ['int64', 2n ** 32n, 'uint32', 2 ** 32],
+    ['int64', -1n, 'uint32', -1],
+    ['float32', 2049, 'float16', 2049],
+  ])('refuses the %s %s where the footer announces %s', async (type, n, announced, bound) => {
+    const value = Buffer.from(schemaOf({ n: announced }).toJson());
+    const file = withFooter(encodeRows(schemaOf({ n: type }), [{ n }]), (footer) => {
+      footer.keyValues = [{ key: 'lakekit.schema', value }];
+    });
+    await expect(readRows(file)).rejects.toThrow(refusal('PARQUET_UNSUPPORTED', announced));
+    expect((await readFooter(file)).rowGroups[0].statistics('n').max).toBe(bound);
+  });
+
   it('fetches only the columns and row groups that are asked for', async () => {
     const long = rowsOf(6, 200_000);
     const file = inMemory(encodeRows(metadata, long, { rowGroupRows: 3, compression: 'none' }));
@@ -179,7 +192,7 @@ describe('statistics', () => {
   });
 
   it('of older writers count only where a signed order is right', async () => {
-    const schema = schemaOf({ signed: 'int32', unsigned: 'uint32', text: 'string' });
+    const schema = schemaOf({ signed: 'int32', unsigned: 'uint16', text: 'string' });
     const file = withFooter(
       encodeRows(schema, [{ signed: 1, unsigned: 1, text: 'a' }]),
       (footer) => {

@@ -22,7 +22,7 @@ const SCALARS = [
   ['int64', 'BIGINT', -(2n ** 63n), 2n ** 63n - 1n],
   ['uint8', 'UTINYINT', 1, 255],
   ['uint16', 'USMALLINT', 1, 65535],
-  ['uint32', 'UINTEGER', 1, 2 ** 32 - 1],
+  ['uint32', 'BIGINT', 1, 2 ** 32 - 1],
   ['uint64', 'UBIGINT', 1n, 2n ** 64n - 1n],
   ['float16', 'FLOAT', -65504, 2 ** -24],
   ['float32', 'FLOAT', -1.5, Number.POSITIVE_INFINITY],
@@ -53,6 +53,12 @@ const SCALARS = [
 const NESTED = [
   ['list<date64>', 'DATE[]', [], [late, null]],
   ['large_list<large_list<large_string>>', 'VARCHAR[][]', [null], [[], ['a', null]]],
+  [
+    'list<struct<n:uint32,x:float16>>',
+    'STRUCT(n BIGINT, x FLOAT)[]',
+    [],
+    [{ n: 2 ** 31, x: -0.5 }],
+  ],
   [
     'struct<at:timestamp(s),n:int8>',
     'STRUCT("at" TIMESTAMP, n TINYINT)',

@@ -51,14 +51,20 @@ export async function readFooter(input: ParquetInput): Promise<ParquetFooter> {
     const plain = interpret(name, () => fileColumns(name, raw.schema));
     const stored = storedSchema(raw, plain);
     const columns = stored ? plain : await applyArrowHint(plain, keyValue(raw, ARROW_KEY));
-    const layout = interpret(name, () => describe(name, raw, columns, size - length));
+    const layout = interpret(name, () => describe(name, raw, columns, size - length, stored));
     return { ...layout, metadata: ownSchema(name, columns, stored), storedMetadata: stored };
   } finally {
     await close();
   }
 }
 
-function describe(file: string, raw: FileMetaData, all: readonly FileColumn[], dataEnd: number) {
+function describe(
+  file: string,
+  raw: FileMetaData,
+  all: readonly FileColumn[],
+  dataEnd: number,
+  stored: Metadata | undefined,
+) {
   const columns = new Map(all.map((column) => [column.name, column]));
   const chunkCount = all.reduce((sum, column) => sum + column.chunkCount, 0);
   const groups = raw.rowGroups.filter((group) => group.rows !== 0);
@@ -68,7 +74,7 @@ function describe(file: string, raw: FileMetaData, all: readonly FileColumn[], d
   if (raw.rows !== 0 && raw.rows !== rows) {
     throw new Error(`its footer counts ${raw.rows} rows, and its row groups ${rows}`);
   }
-  const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns));
+  const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns, stored));
   return { rows, rowGroups, createdBy: raw.createdBy, columns };
 }
 
@@ -97,6 +103,7 @@ function describeRowGroup(
   group: RawRowGroup,
   raw: FileMetaData,
   columns: ReadonlyMap<string, FileColumn>,
+  stored: Metadata | undefined,
 ): RowGroup {
   const chunks = group.columns.map(({ chunk }) => chunk);
   return {
@@ -111,9 +118,11 @@ function describeRowGroup(
       // Before Arrow 4, its C++ writer put long decimals in the wrong order.
       const isMisordered =
         column.type.kind === 'decimal' && raw.createdBy?.startsWith('parquet-cpp version');
+      // The bounds of a uint32 are numbers, as its values are, though the file holds 64 bits.
+      const announced = column.type.kind === 'int' ? stored?.getColumn(name)?.dataType : undefined;
       return chunkStatistics(
         chunks[column.firstChunk] as Chunk,
-        column.type,
+        announced ?? column.type,
         isOrdered && !isMisordered,
       );
     },

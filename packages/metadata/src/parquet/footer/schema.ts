@@ -10,6 +10,7 @@ import type { FileColumn } from './columns.ts';
 /** The footer's key for the whole schema, as the JSON of a schema file. */
 export const SCHEMA_KEY = 'lakekit.schema';
 
+const INT64: DataType = { kind: 'int', bits: 64, signed: true };
 const MAX_REMEMBERED = 32;
 const texts = new WeakMap<Metadata, string>();
 const parsed = new Map<string, Metadata>();
@@ -36,9 +37,15 @@ export function schemaFromText(text: string): Metadata {
   return remember(parsed, text, () => Metadata.fromJson(text, { onWarning: () => {} }));
 }
 
-/** Parquet counts in neither seconds nor 64-bit dates, so these go as the next type that it has. */
+/**
+ * The type that a file holds in this one's place. Parquet counts in neither seconds nor 64-bit
+ * dates. It has uint32 and float16, but Trino reads the upper half of the first as negative, and
+ * both Trino and Spark fail on the second.
+ */
 export function storageType(type: DataType): DataType {
   return mapLeafTypes(type, (leaf) => {
+    if (leaf.kind === 'int' && leaf.bits === 32 && !leaf.signed) return INT64;
+    if (leaf.kind === 'float' && leaf.bits === 16) return { kind: 'float', bits: 32 };
     if (leaf.kind === 'date') return { kind: 'date', bits: 32 };
     return 'unit' in leaf && leaf.unit === 's' ? { ...leaf, unit: 'ms' } : leaf;
   });

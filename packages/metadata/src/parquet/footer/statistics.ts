@@ -61,6 +61,13 @@ function readBound(bytes: Buffer, physical: Chunk['type'], type: DataType): Boun
     case 'float':
       if (type.bits > 16) return type.bits === 32 ? bytes.readFloatLE() : bytes.readDoubleLE();
       return bytes.length === 2 ? float16FromBits(bytes.readUInt16LE()) : undefined;
+    case 'int': {
+      // A uint32 that is stored in 64 bits is signed there.
+      const isUnsigned = !type.signed && (physical === 'INT32' || type.bits === 64);
+      const stored = readInteger(bytes, physical);
+      const value = isUnsigned ? BigInt.asUintN(bytes.length * 8, stored) : stored;
+      return type.bits === 64 ? value : Number(value);
+    }
     default:
       return bytes.length === 0 ? undefined : fromInteger(readInteger(bytes, physical), type);
   }
@@ -73,10 +80,6 @@ function readInteger(bytes: Buffer, physical: Chunk['type']): bigint {
 
 function fromInteger(stored: bigint, type: DataType): Bound | undefined {
   switch (type.kind) {
-    case 'int': {
-      const value = type.signed ? stored : BigInt.asUintN(type.bits, stored);
-      return type.bits === 64 ? value : Number(value);
-    }
     case 'decimal':
       return formatScaled(stored, type.scale);
     case 'date':
