@@ -25,6 +25,11 @@ export function isolateEnvironment(): void {
     if (/^(AWS_|PG[A-Z]|DATABASE_URL$)/.test(name)) delete process.env[name];
   }
   Object.assign(process.env, awsEnv(), { DO_NOT_TRACK: '1', LAKEKIT_CBS_ORIGIN: DEAD_ENDPOINT });
+  // Installing a server may need the developer's proxy, and talking to it must not.
+  if (Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name))) {
+    const exempt = `127.0.0.1,localhost,${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`;
+    Object.assign(process.env, { no_proxy: exempt, NO_PROXY: exempt });
+  }
 }
 
 /** A path in the folder of other people's real files, or undefined when there is none to use. */

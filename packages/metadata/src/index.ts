@@ -12,6 +12,7 @@ export type { MergeOptions } from './schema/merge.ts';
 export { Metadata, type MetadataLike, metadataShape, type Position } from './schema/metadata.ts';
 export type { RowOf, ValueOf } from './schema/row-of.ts';
 export { validateSchema } from './schema/validate.ts';
+export * from './storage/aws.ts';
 export * from './storage/hive.ts';
 export * from './storage/s3.ts';
 export { categoryOf, type TypeCategory } from './types/category.ts';

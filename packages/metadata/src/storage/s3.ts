@@ -1,4 +1,5 @@
 import { MetadataError } from '../errors.ts';
+import { type AwsClientSettings, awsClientSettings } from './aws.ts';
 
 export interface S3Location {
   readonly bucket: string;
@@ -6,19 +7,10 @@ export interface S3Location {
   readonly key: string;
 }
 
-export interface S3ClientSettings {
+export interface S3ClientSettings extends AwsClientSettings {
   readonly forcePathStyle: boolean;
   readonly followRegionRedirects: boolean;
-  readonly maxAttempts?: number;
-  readonly requestHandler: {
-    readonly connectionTimeout: number;
-    readonly socketTimeout: number;
-    readonly httpAgent: { readonly maxSockets: number };
-    readonly httpsAgent: { readonly maxSockets: number };
-  };
 }
-
-const MAX_SOCKETS = 256;
 
 export function isS3Url(url: string): boolean {
   return /^s3[an]?:\/\//i.test(url);
@@ -34,18 +26,11 @@ export function parseS3Url(url: string): S3Location {
   );
 }
 
-/** Settings for `new S3Client()`. Credentials, region and endpoint stay with the SDK's own chain. */
-export function s3ClientSettings(env: NodeJS.ProcessEnv = process.env): S3ClientSettings {
+/** Settings for `new S3Client()`. */
+export function s3ClientSettings(): S3ClientSettings {
   return {
-    forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
+    ...awsClientSettings(),
+    forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL),
     followRegionRedirects: true,
-    ...(env.AWS_MAX_ATTEMPTS ? {} : { maxAttempts: 6 }),
-    // The SDK has no timeout of its own, so a silent peer would hang a job for ever.
-    requestHandler: {
-      connectionTimeout: 10_000,
-      socketTimeout: 60_000,
-      httpAgent: { maxSockets: MAX_SOCKETS },
-      httpsAgent: { maxSockets: MAX_SOCKETS },
-    },
   };
 }

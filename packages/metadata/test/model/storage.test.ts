@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import {
   HIVE_NULL,
   isDataKey,
@@ -49,9 +49,10 @@ describe('S3', () => {
   });
 
   it('is addressed by path only when an endpoint is set', () => {
-    expect(s3ClientSettings({}).forcePathStyle).toBe(false);
-    expect(s3ClientSettings({ AWS_ENDPOINT_URL_S3: 'http://127.0.0.1:9' }).forcePathStyle).toBe(
-      true,
-    );
+    vi.stubEnv('AWS_ENDPOINT_URL', undefined);
+    expect(s3ClientSettings().forcePathStyle).toBe(false);
+    vi.stubEnv('AWS_ENDPOINT_URL_S3', 'http://127.0.0.1:9');
+    expect(s3ClientSettings().forcePathStyle).toBe(true);
+    vi.unstubAllEnvs();
   });
 });
