@@ -52,7 +52,8 @@ describe.skipIf(!server)('a replace', () => {
       failure('REMOVAL_REFUSED', '--allow-removal'),
     );
     expect(await table.rows()).toEqual(['1|a']);
-    await table.load('id,x\n', { allowRemoval: true });
+    await expect(table.load('')).rejects.toMatchObject(failure('FILE_EMPTY'));
+    await table.load('', { allowRemoval: true });
     expect(await table.rows()).toEqual([]);
   });
 
@@ -109,7 +110,7 @@ describe.skipIf(!server)('a keyed load', () => {
     ]);
     await table.load('id,price,note\n1,12,a\n');
     await table.load('id,price,note\n1,12,b\n');
-    expect(await table.rows('select note, note_latest from $t where id = 1')).toEqual(['a|b']);
+    expect(await table.rows('select note, note_latest from $t where id = 1')).toEqual(['∅|b']);
   });
 
   it('rejects a row with no key', async () => {

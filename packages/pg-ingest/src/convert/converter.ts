@@ -1,10 +1,11 @@
 import type { CopyOutput } from '@lakekit/metadata/sql';
 import type { Conventions } from '../infer/conventions.ts';
-import { ANY_ORDER } from '../infer/moments.ts';
+import { ANY_ORDER, ORDER_BITS } from '../infer/moments.ts';
 import type { DecimalMark } from '../infer/numbers.ts';
 import type { Field } from '../infer/survey.ts';
 import { countCharacters, isMissingMarker } from '../infer/words.ts';
 import type { SourceFormat } from '../read/source.ts';
+import { arrayConverter } from './arrays.ts';
 import { momentConverter, NOT_A_MOMENT } from './moments.ts';
 import { NOT_A_NUMBER, numberConverter } from './numbers.ts';
 import { isNumeric, isOpaque, type ValueType } from './value-type.ts';
@@ -42,7 +43,6 @@ const BOOLEANS = new Map([
   ...['false', 'f', 'no', 'n', 'off', '0'].map((word) => [word, 'false'] as const),
 ]);
 const UUID = /^(?:(?:[\da-f]{4}-?){7}[\da-f]{4}|\{(?:[\da-f]{4}-?){7}[\da-f]{4}\})$/i;
-const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|[[\]]/g;
 
 /** Throws if the field's numbers or dates can be read in more than one way. */
 export function planConversion(
@@ -84,7 +84,16 @@ function converterOf({ type, label, format, mark, orders }: Conversion): Convert
     case 'uuid':
       return textConverter((text) => (UUID.test(text) ? text : undefined), NOT_A_UUID);
     case 'array':
-      return textConverter(toArrayLiteral, '');
+      // Items give no evidence of a notation, so only the plain one is taken.
+      return arrayConverter(
+        converterOf({
+          type: type.item,
+          label,
+          format: format === 'csv' ? 'jsonl' : format,
+          mark,
+          orders: ORDER_BITS.ymd,
+        }),
+      );
     default:
       return lengthConverter(type.kind === 'text' ? type.length : Infinity, label);
   }
@@ -107,22 +116,4 @@ function lengthConverter(length: number, label: string): Convert {
     out.escaped(bytes, start, end);
     return undefined;
   };
-}
-
-/** A JSON array in PostgreSQL's spelling. Anything else is left for the database to judge. */
-function toArrayLiteral(text: string): string {
-  if (!/^\[.*\]$/s.test(text) || !isJson(text)) return text;
-  return text.replace(JSON_TOKEN, (token) => {
-    if (token.length === 1) return token === '[' ? '{' : '}';
-    return `"${(JSON.parse(token) as string).replace(/["\\]/g, '\\$&')}"`;
-  });
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return !text.includes('\\u0000');
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,4 @@
-import { parseSqlType } from '@lakekit/metadata/sql';
+import { parseSqlType, type SqlTypeParts } from '@lakekit/metadata/sql';
 
 /** What a column's type demands of a value, as far as it is checked before the database sees it. */
 export type ValueType =
@@ -12,7 +12,8 @@ export type ValueType =
   | { readonly kind: 'timestamp'; readonly digits: number; readonly zoned: boolean }
   | { readonly kind: 'boolean' | 'uuid' }
   /** Only the database can read these. */
-  | { readonly kind: 'array' | 'other' };
+  | { readonly kind: 'array'; readonly item: ValueType }
+  | { readonly kind: 'other' };
 
 export type OfKind<Kind> = Extract<ValueType, { kind: Kind }>;
 
@@ -32,9 +33,12 @@ const FIXED_TYPES: Readonly<Record<string, ValueType>> = {
 };
 
 export function valueTypeOf(sqlType: string): ValueType {
-  const { name, modifiers, isArray } = parseSqlType(sqlType);
+  const parts = parseSqlType(sqlType);
+  return parts.isArray ? { kind: 'array', item: scalarType(parts) } : scalarType(parts);
+}
+
+function scalarType({ name, modifiers }: SqlTypeParts): ValueType {
   const [first, second = 0] = modifiers;
-  if (isArray) return { kind: 'array' };
   switch (name) {
     case 'text':
     case 'citext':

@@ -7,11 +7,13 @@ import { MARK_BITS, type Profile } from './profile.ts';
 import type { Field } from './survey.ts';
 
 const MAX_FRACTION_DIGITS = 6;
+const WITH_UNIT = /^-?(?:\p{Sc} ?-?\d[\d.,]*|\d[\d.,]*(?:\s?[%\p{Sc}]|\s[\p{L}°]{1,3}))$/u;
+const DATE_NAME = /(?:^|_)(?:date|day|datum|fecha)(?:_|$)/;
 
 export interface Inference {
   /** The SQL type that holds every value as it is. */
   readonly type: string;
-  /** Why a column that is nearly all numbers or dates is text. */
+  /** Why it is not the type that its user may expect. */
   readonly warning?: Warning | undefined;
 }
 
@@ -25,10 +27,19 @@ export function inferType(field: Field, conventions: Conventions): Inference {
   }
   if (statedType !== undefined) return { type: statedType };
   const { words, typedValues, numbers, moments, booleans, firstWord } = profile;
+  if (firstWord && words > typedValues && WITH_UNIT.test(firstWord.value)) {
+    return asText(
+      field,
+      `values such as ${show(firstWord.value)} carry a unit`,
+      'Remove that from the file to get numbers.',
+    );
+  }
   if (typedValues === 0 || words > typedValues || profile.codes > 0) return TEXT;
   if (firstWord) {
     const { file, line, value } = firstWord;
-    const remedy = `If that means "no value", pass --null ${show(value)}.`;
+    const remedy =
+      `If that means "no value", pass --null ${show(value)}. ` +
+      `To make it a bad row, pass --types ${field.name}=TYPE.`;
     return asText(field, `${file}, line ${line}, has ${show(value)}`, remedy);
   }
   if (numbers === typedValues) return inferNumbers(field, conventions);
@@ -46,10 +57,18 @@ function inferNumbers(field: Field, conventions: Conventions): Inference {
   if ((profile.marks & MARK_BITS[mark]) === 0) {
     return asText(field, `its numbers do not have the decimal mark "${mark}"`);
   }
-  const { scale } = extentOf(profile, mark);
-  if (profile.hasExponent || scale > 0) return { type: 'numeric' };
+  const { whole, scale } = extentOf(profile, mark);
+  const warning = whole === 5 && DATE_NAME.test(field.name) ? serialDates(field) : undefined;
+  if (profile.hasExponent || scale > 0) return { type: 'numeric', warning };
   if (profile.bareExponents > 0) return asText(field, 'values such as 12e3 may be codes');
-  return { type: profile.exceedsBigint ? 'numeric' : 'bigint' };
+  return { type: profile.exceedsBigint ? 'numeric' : 'bigint', warning };
+}
+
+function serialDates({ name }: Field): Warning {
+  const message =
+    `Column ${show(name)} holds numbers that may be a spreadsheet's serial dates. ` +
+    'They stay numbers. To get dates, export it with a date format.';
+  return { code: 'SERIAL_DATES', message };
 }
 
 /** The most digits that the column's numbers have before the mark and after it. */
@@ -80,11 +99,11 @@ function inferMoments(field: Field, conventions: Conventions): Inference {
   return { type: timestamps > 0 ? 'timestamp' : 'date' };
 }
 
-function asText(field: Field, reason: string, remedy = ''): Inference {
+function asText(field: Field, reason: string, remedy?: string): Inference {
   const otherwise = `To give it a type, pass --types ${field.name}=TYPE.`;
-  const message = `Column ${show(field.name)} is text, because ${reason}. ${remedy} ${otherwise}`;
+  const message = `Column ${show(field.name)} is text, because ${reason}. ${remedy ?? otherwise}`;
   return {
     type: 'text',
-    warning: { code: 'COLUMN_KEPT_AS_TEXT', message: message.replace('  ', ' ') },
+    warning: { code: 'COLUMN_KEPT_AS_TEXT', message },
   };
 }

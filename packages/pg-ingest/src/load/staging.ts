@@ -24,8 +24,6 @@ export const ROW = identifier(ROW_NUMBER);
 
 /** An explicit cast cuts a value to these types' lengths, where an assignment refuses it. */
 const UNBOUNDED = new Map([
-  ['varchar', 'text'],
-  ['char', 'text'],
   ['bit', 'varbit'],
   ['bit varying', 'varbit'],
 ]);

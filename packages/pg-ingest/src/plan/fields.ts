@@ -1,6 +1,8 @@
 import { Metadata, type WarningOptions } from '@lakekit/metadata';
+import type { CatalogTable } from '@lakekit/metadata/sql';
 import { IngestError, show, showAll } from '../errors.ts';
 import { NameIndex } from '../infer/names.ts';
+import { Profile } from '../infer/profile.ts';
 import type { Field } from '../infer/survey.ts';
 import type { ReadOptions } from '../options.ts';
 
@@ -32,6 +34,28 @@ export function chooseFields(
     return { ...field, name: name ?? field.name, isMapped: name !== undefined };
   });
   return metadata ? alignWith(metadata, chosen) : chosen;
+}
+
+/** An input with no rows may name no columns either, and then has the table's. */
+export function emptyFields(
+  table: CatalogTable | undefined,
+  managed: ReadonlySet<string>,
+): ChosenField[] {
+  if (!table)
+    throw new IngestError(
+      'FILE_EMPTY',
+      'The input has no columns to make a table of.',
+      'Check what made it.',
+    );
+  return table.columns
+    .filter(({ name, generated }) => !generated && !managed.has(name))
+    .map(({ name, baseType }) => ({
+      name,
+      header: name,
+      profile: new Profile(0),
+      statedType: baseType,
+      isMapped: true,
+    }));
 }
 
 function alignWith(metadata: Metadata, fields: readonly ChosenField[]): ChosenField[] {

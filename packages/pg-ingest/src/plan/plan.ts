@@ -1,13 +1,13 @@
 import type { Metadata, Warning } from '@lakekit/metadata';
 import type { CatalogColumn, CatalogTable } from '@lakekit/metadata/sql';
-import { IngestError, refuseTooWide } from '../errors.ts';
+import { refuseTooWide } from '../errors.ts';
 import { Conventions } from '../infer/conventions.ts';
 import { NameIndex } from '../infer/names.ts';
 import type { Survey } from '../infer/survey.ts';
 import type { IngestOptions, Mode, OnChange } from '../options.ts';
 import { type Column, planColumns } from './columns.ts';
 import { type Definition, planDefinitions } from './definitions.ts';
-import { chooseFields } from './fields.ts';
+import { chooseFields, emptyFields } from './fields.ts';
 import { chooseSettings, type Settings } from './settings.ts';
 import { type Assignment, managedNames, planUpdates, rememberShadows } from './updates.ts';
 
@@ -57,17 +57,18 @@ export function planLoad(
   const warnings = [...choice.warnings];
   const conventions = new Conventions(survey, options, recorded);
   const context = { ...target, format: survey.format, conventions, options, metadata, warnings };
-  const fields = chooseFields(survey.fields, options, metadata);
   const managed = managedNames(settings, existing);
+  const fields =
+    survey.fields.length > 0
+      ? chooseFields(survey.fields, options, metadata)
+      : emptyFields(existing, managed);
   const found = planColumns(fields, { ...context, managed, inferred: recorded?.inferred ?? [] });
   const { columns, key } = withKey(found.columns, settings.key ?? []);
   const { shadows, updates } = planUpdates(columns, key, settings, options);
   const inserts = [...columns.map((from) => ({ name: from.name, from })), ...shadows];
   const { added, widened } = planDefinitions(inserts, settings, context);
   refuseTooWide((existing?.columns.length ?? 0) + added.length);
-  if (columns.length === 0 && !existing) {
-    throw new IngestError('FILE_EMPTY', 'The input has no columns.', 'Check what made it.');
-  }
+
   const inferred = columns.filter((column) => column.isInferred).map(({ name }) => name);
   return {
     target,

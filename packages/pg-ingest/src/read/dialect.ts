@@ -151,10 +151,10 @@ function score({ records, width, support, dialect }: Candidate): number {
   const table = rows.filter((row) => row.cells.length === width);
   const cells = table.flatMap((row) => row.cells);
   const typed = cells.filter((cell) => kindOfCell(cell) !== 'word').length / cells.length;
-  const mixed = cells.filter((cell) => /[\t;|]/.test(cell)).length / cells.length;
+  const withTabs = cells.filter((cell) => cell.includes('\t')).length / cells.length;
   const isProse = table.every((row) => row.text.includes(`${dialect.delimiter} `));
   const coversStart = rows[0]?.cells.length === width;
-  const evidence = (coversStart ? 1 : 0) + typed - mixed / 4 - (isProse ? 0.25 : 0);
+  const evidence = (coversStart ? 1 : 0) + typed - withTabs - (isProse ? 0.25 : 0);
   return (2 * support) / records.count + evidence + Math.min(width, 10) / 100;
 }
 

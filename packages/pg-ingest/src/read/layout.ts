@@ -12,6 +12,8 @@ export interface LayoutOptions extends DialectOptions {
   readonly footer?: number | undefined;
   readonly fieldNames?: readonly string[] | undefined;
   readonly padRows?: boolean | undefined;
+  /** Only then may a file be empty, as a failed export leaves it. */
+  readonly allowRemoval?: boolean | undefined;
   readonly null?: readonly string[] | undefined;
 }
 
@@ -37,8 +39,8 @@ export async function findLayout(file: TextFile, options: LayoutOptions): Promis
   const { dialect, rows } = await sniffDialect(file, options, dataLine ?? headerLine ?? 0);
   const from = headerLine ?? (options.header === false ? dataLine : undefined) ?? 1;
   const filled = rows.filter((row) => row.filled > 0 && row.line >= from);
-  if (filled.length === 0 && !fieldNames) throw emptyFile(file.name, from);
-  const width = tableWidth(filled);
+  if (filled.length === 0 && !fieldNames && !options.allowRemoval) throw emptyFile(file.name, from);
+  const width = filled.length > 0 ? tableWidth(filled) : 0;
   const kinds = columnKinds(filled, width);
   const table = { file: file.name, rows: filled, width, kinds, options };
   const header = findHeader(table);
@@ -94,6 +96,6 @@ function refuseOtherWidth(
 
 function emptyFile(file: string, from: number): IngestError {
   const problem = from > 1 ? `${file} has nothing from line ${from} on.` : `${file} is empty.`;
-  const remedy = 'Check the export that made it.';
+  const remedy = 'Check the export that made it. To empty a table with it, pass --allow-removal.';
   return new IngestError('FILE_EMPTY', problem, remedy, { details: { file } });
 }

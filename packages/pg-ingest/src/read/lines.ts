@@ -59,7 +59,10 @@ async function createDecoder(start: Buffer, given: string | undefined, fatal: bo
   };
 }
 
-async function* wholeLines(file: TextFile, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+export async function* wholeLines(
+  file: TextFile,
+  chunks: AsyncIterable<Buffer>,
+): AsyncGenerator<Buffer> {
   let pending: Buffer[] = [];
   let pendingBytes = 0;
   for await (const chunk of chunks) {

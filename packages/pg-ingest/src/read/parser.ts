@@ -165,6 +165,7 @@ export class Parser {
       }
       if (bytes[at] === LF || (bytes[at] === CR && !this.#isCrlf(at))) breaks++;
       if (at + 1 < this.#length) continue;
+      if (at - opening > MAX_RECORD_BYTES) throw this.#tooLarge(this.#line);
       return this.#isLast ? this.#giveUpQuote(UNCLOSED_QUOTE) : INCOMPLETE;
     }
     const closing = at++;

@@ -1,7 +1,7 @@
 import type { PassOptions } from './file.ts';
 import { startOfFooter, startOfTail } from './footer.ts';
 import type { Layout } from './layout.ts';
-import { readLines, type TextFile } from './lines.ts';
+import { MAX_RECORD_BYTES, readLines, type TextFile } from './lines.ts';
 import { Parser } from './parser.ts';
 import { ESCAPED_NULL, ESCAPED_QUOTE, HAS_NUL, type Records, UNCLOSED_QUOTE } from './records.ts';
 
@@ -42,7 +42,7 @@ export async function* readRows(
     waiting.push(lines);
     waitingBytes += lines.length;
     // A long record is parsed again only when its input has doubled, which keeps the time linear.
-    if (waitingBytes < parser.keptBytes) continue;
+    if (waitingBytes < Math.min(parser.keptBytes, MAX_RECORD_BYTES / 4)) continue;
     const records = parser.parse(waiting, false);
     parser.putBack(startOfTail(records, layout));
     waiting = [];

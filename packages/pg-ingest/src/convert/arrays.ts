@@ -1,0 +1,44 @@
+import { CopyOutput, SMALL_FIELD_BYTES } from '@lakekit/metadata/sql';
+import type { Convert } from './converter.ts';
+
+const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const JSON_TOKEN = new RegExp(String.raw`${QUOTED}|[[\]]`, 'gs');
+const ITEM = new RegExp(String.raw`${QUOTED}|[^{},"\s][^{},"]*`, 'gs');
+
+/** Takes PostgreSQL's `{1,2}` or JSON's `[1,2]`, and checks each item as a column of its type would. */
+export function arrayConverter(checkItem: Convert): Convert {
+  const scratch = new CopyOutput(SMALL_FIELD_BYTES);
+  return (bytes, start, end, out) => {
+    const literal = toLiteral(bytes.toString('utf8', start, end));
+    for (const [token] of literal.slice(literal.indexOf('{')).matchAll(ITEM)) {
+      if (/^null\s*$/i.test(token)) continue;
+      const item = Buffer.from(
+        token.startsWith('"') ? token.slice(1, -1).replace(/\\(.)/gs, '$1') : token.trim(),
+      );
+      scratch.length = 0;
+      scratch.reserve(item.length + SMALL_FIELD_BYTES);
+      const problem = checkItem(item, 0, item.length, scratch);
+      if (problem !== undefined) return `has an item that ${problem}`;
+    }
+    out.text(literal);
+    return undefined;
+  };
+}
+
+/** What is not JSON is left for the database to judge. */
+function toLiteral(text: string): string {
+  if (!text.startsWith('[') || text.includes('\\u0000') || !isJson(text)) return text;
+  return text.replace(JSON_TOKEN, (token) => {
+    if (token.length === 1) return token === '[' ? '{' : '}';
+    return `"${(JSON.parse(token) as string).replace(/["\\]/g, '\\$&')}"`;
+  });
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
