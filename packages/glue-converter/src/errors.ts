@@ -29,6 +29,7 @@ export type GlueWarningCode =
   | 'TYPE_LOSSY'
   | 'TYPE_AMBIGUOUS'
   | 'FIELD_NAME_UNUSUAL'
+  | 'KEY_REPEATED'
   | 'TEXT_ADJUSTED'
   | 'PROPERTY_RESERVED'
   | 'PROPERTY_MISSING'

@@ -1,4 +1,5 @@
 import {
+  awsClientSettings,
   checkOptions,
   isS3Url,
   Metadata,
@@ -29,6 +30,7 @@ import {
   syncOptionsShape,
   tableOptionsShape,
 } from './run/options.ts';
+import { readAhead } from './run/registered.ts';
 import { type SyncReport, syncPartitions } from './run/sync.ts';
 
 export interface DeployReport extends Omit<Deployment, 'table'> {
@@ -72,11 +74,11 @@ export class GlueTable {
     const syncs = call.partitions !== undefined || call.runMsckRepair || call.prune;
     if (!call.dryRun) warnOfDeployment(entry.label, deployment, syncs, warn);
     if (!syncs || outcome.action === 'refused') return report;
-    const exists = !(call.dryRun && isNew(deployment));
+    const registered = isNew(deployment) ? [] : undefined;
     const connectS3 = () => this.#connectS3(call);
     return {
       ...report,
-      sync: await syncPartitions({ ...call, entry, table, exists, connectS3, warn }),
+      sync: await syncPartitions({ ...call, entry, table, registered, connectS3, warn }),
     };
   }
 
@@ -97,13 +99,14 @@ export class GlueTable {
   async syncPartitions(options: SyncOptions): Promise<SyncReport> {
     const call = checkOptions(syncOptionsShape, options, 'syncPartitions');
     const entry = await this.#open(call.database, call.table, call);
-    const table = await entry.requireTable();
+    const ahead = readAhead(entry, call);
+    const table = await entry.requireTable().finally(() => ahead);
     assertPlainTable(table, entry.label);
     return syncPartitions({
       ...call,
       entry,
       table: tableInputOf(table),
-      exists: true,
+      registered: (await ahead)?.(tableInputOf(table)),
       connectS3: () => this.#connectS3(call),
       warn: createWarn(this.#settings, call),
     });
@@ -116,8 +119,11 @@ export class GlueTable {
   ): Promise<CatalogEntry> {
     const sdk = await import('@aws-sdk/client-glue');
     const { region, catalogId, concurrency } = this.#settings;
-    const { requestHandler } = s3ClientSettings();
-    this.#glue ??= new sdk.GlueClient({ requestHandler, ...(region && { region }) });
+    // Not the settings' `maxAttempts`, which `CatalogEntry` would multiply by its own.
+    this.#glue ??= new sdk.GlueClient({
+      requestHandler: awsClientSettings().requestHandler,
+      ...(region && { region }),
+    });
     const connection = { sdk, client: this.#glue, catalogId, concurrency, signal, onProgress };
     return new CatalogEntry(connection, database, table);
   }

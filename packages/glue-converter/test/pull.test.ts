@@ -81,6 +81,32 @@ const TABLES = {
       Columns: [{ Name: 'host', Type: 'string' }],
     },
   },
+  'a table that repeats its key among its columns': {
+    PartitionKeys: [{ Name: 'day', Type: 'string' }],
+    StorageDescriptor: {
+      ...TEXT,
+      Columns: [
+        { Name: 'id', Type: 'int' },
+        { Name: 'day', Type: 'date' },
+        { Name: 'city', Type: 'string' },
+      ],
+    },
+  },
+  'a table with types that no schema converts to': {
+    StorageDescriptor: {
+      ...TEXT,
+      Columns: [
+        'void',
+        'array<null>',
+        'struct<a:int,b:VOID>',
+        'struct<>',
+        'struct<id:int,ID:string>',
+        'struct<`a:b`:int>',
+        'map<array<int>,int>',
+        'timestamp with local time zone',
+      ].map((Type, index) => ({ Name: `c${index}`, Type })),
+    },
+  },
   'a table with nothing but a column': {
     StorageDescriptor: { Location: 's3://bucket/raw', Columns: [{ Name: 'a', Type: 'decimal' }] },
   },
@@ -99,6 +125,28 @@ describe.skipIf(!server)('pull, then deploy', () => {
       }
     };
     expect(await writesOf(roundTrips)).toEqual([]);
+  });
+
+  it('gives a void column the type that is then written into its schema', async () => {
+    const { glue, create, target, table } = newCase();
+    await create(TABLES['a table with types that no schema converts to']);
+    const pulled = await glue.generateToMeta(target);
+    const [first, ...others] = pulled.toDict().columns;
+    expect(first).toEqual({ name: 'c0', type: 'null', glue_type: 'void' });
+    await glue.generateFromMeta(pulled.with({ columns: [{ ...first, type: 'int32' }, ...others] }));
+    expect((await table()).StorageDescriptor.Columns[0].Type).toBe('int');
+  });
+
+  it('warns of a repeated key, which a schema without glue_storage then removes', async () => {
+    const { glue, create, target, table, codes } = newCase();
+    await create(TABLES['a table that repeats its key among its columns']);
+    const pulled = await glue.generateToMeta(target);
+    expect(codes()).toEqual(['KEY_REPEATED']);
+    await glue.generateFromMeta(pulled.with({ glue_storage: undefined, file_format: 'parquet' }));
+    expect((await table()).StorageDescriptor.Columns).toMatchObject([
+      { Name: 'id' },
+      { Name: 'city' },
+    ]);
   });
 
   it('leaves a stored primary key alone that was wrong before', async () => {

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import { ListObjectsV2Command } from '@aws-sdk/client-s3';
-import { HIVE_NULL } from '@lakekit/metadata';
+import { HIVE_NULL, Metadata, type Partition, partitionFolder } from '@lakekit/metadata';
 import { describe, expect, it } from 'vitest';
 import { GlueTable } from '../src/index.ts';
 import { days, failing, racing, useCatalog } from './catalog.ts';
-import { columns, failure } from './schemas.ts';
+import { columns, failure, typesOf } from './schemas.ts';
 
 const { server, newCase } = await useCatalog();
 
@@ -70,6 +70,41 @@ describe.skipIf(!server)('a given list', () => {
         StorageDescriptor: { ...storage, Location: `${location}Year=2025/City=a%2Fb/` },
       },
     ]);
+  });
+
+  it('is looked up while the table is fetched, and again if its values are in another order', async () => {
+    const { glue, daily, target, writesOf } = newCase();
+    await glue.generateFromMeta(daily(undefined, { partitions: ['city', 'day'] }));
+    const sync = (values) => glue.syncPartitions({ ...target, partitions: [{ values }] });
+    const gate = new EventEmitter();
+    const lookUp = once(gate, 'BatchGetPartition');
+    server.intercept = async ({ operation }, pass) => {
+      gate.emit(operation);
+      if (operation === 'GetTable') await lookUp;
+      return pass();
+    };
+    await sync({ city: 'a', day: 'b' });
+    expect(await writesOf(() => sync({ day: 'b', city: 'a' }))).toEqual([]);
+    expect((await sync({ day: 'a', city: 'b' })).added).toHaveLength(1);
+  });
+
+  it('reaches Glue as the SDK would have written it, whatever text it holds', async () => {
+    const { glue, daily, client, s3Client, target } = newCase();
+    const text = '"Columns":[] é😀 $& \\';
+    const dict = daily();
+    await glue.generateFromMeta({
+      ...dict,
+      columns: dict.columns.map((c) => ({ ...c, description: text })),
+    });
+    const inputs = [];
+    const send = (command) => {
+      if (command.input.PartitionInputList) inputs.push(command.input);
+      return client.send(command);
+    };
+    const partitions = [...days(2), { values: { day: text } }];
+    await new GlueTable({ client: { send }, s3Client }).syncPartitions({ ...target, partitions });
+    expect(inputs[0].PartitionInputList[2].StorageDescriptor.Columns[1].Comment).toBe(text);
+    expect(server.calls.at(-1).input).toEqual(inputs[0]);
   });
 
   it('goes in batches side by side, and a second run writes nothing', async () => {
@@ -140,6 +175,58 @@ describe.skipIf(!server)('a given list', () => {
       prune: true,
     });
     expect(sync).toMatchObject({ added: [], removed: [], unchanged: 0 });
+  });
+});
+
+describe.skipIf(!server)("a dataset's write report", () => {
+  /** The fields of s3-dataset's report, which this package may not import. */
+  function reportOf(location, types, folders) {
+    const metadata = Metadata.from({
+      name: 'trips',
+      table_location: location,
+      file_format: 'parquet',
+      columns: columns({ Perioden: 'string', ...types, day: 'date32' }),
+      partitions: ['day', 'Perioden'],
+      primary_key: ['Id'],
+    });
+    const partitions = folders.map(([day, Perioden]): Partition => {
+      const values = { day, Perioden };
+      return { values, location: location + partitionFolder(metadata.partitions, values) };
+    });
+    return { metadata, partitions };
+  }
+
+  it('becomes a table as it is, and a later one adds its columns and partitions', async () => {
+    const { glue, database, location, partitions, table, writesOf } = newCase();
+    const publish = (report) =>
+      glue.generateFromMeta(report.metadata, {
+        databaseName: database,
+        partitions: report.partitions,
+      });
+    const first = reportOf(location, { Id: 'uint32' }, [['2024-01-31', '2024:Q1']]);
+    expect(await publish(first)).toMatchObject({ action: 'created', sync: { added: [{}] } });
+    expect(await writesOf(() => publish(first))).toEqual([]);
+    await publish(
+      reportOf(location, { Id: 'uint32', fare: 'decimal128(9,2)' }, [['2024-02-01', null]]),
+    );
+    const { Parameters, PartitionKeys, StorageDescriptor } = await table();
+    const { Columns } = StorageDescriptor;
+    expect([Parameters.primary_key, typesOf(PartitionKeys), typesOf(Columns)]).toEqual([
+      "['Id']",
+      { day: 'date', perioden: 'string' },
+      { id: 'bigint', fare: 'decimal(9,2)' },
+    ]);
+    const stored = (folder) => ({ Columns, Location: location + folder });
+    expect(await partitions()).toMatchObject([
+      {
+        Values: ['2024-01-31', '2024:Q1'],
+        StorageDescriptor: stored('day=2024-01-31/Perioden=2024%3AQ1/'),
+      },
+      {
+        Values: ['2024-02-01', HIVE_NULL],
+        StorageDescriptor: stored(`day=2024-02-01/Perioden=${HIVE_NULL}/`),
+      },
+    ]);
   });
 });
 
@@ -302,6 +389,7 @@ describe.skipIf(!server)("Glue's failures", () => {
   it('the catalog id goes on every call', async () => {
     const { glue, daily, target } = newCase({ catalogId: '123456789012' });
     await glue.generateFromMeta(daily(), { partitions: days(2) });
+    await glue.syncPartitions({ ...target, partitions: days(2) });
     await glue.generateFromMeta(daily({ id: 'int64' }), { partitions: days(1), prune: true });
     await glue.generateFromMeta(await glue.generateToMeta(target), { ifExists: 'recreate' });
     expect(new Set(server.calls.map(({ operation }) => operation)).size).toBe(11);

@@ -1,5 +1,8 @@
+import { buffer } from 'node:stream/consumers';
 import { Glue } from '@aws-sdk/client-glue';
 import { S3 } from '@aws-sdk/client-s3';
+import { toTableSource } from '@lakekit/metadata/arrow';
+import { loadParquetCodec } from '@lakekit/metadata/parquet';
 import { runPython } from '@lakekit/testkit';
 import { startStrictGlue } from '@lakekit/testkit/glue/index';
 import { startTrino } from '@lakekit/testkit/trino/index';
@@ -91,6 +94,44 @@ describe.skipIf(!trino || !python)('Trino, on tables that we deployed', () => {
       [null, 7, 'Oslo'],
       ['n', 2 ** 40, null],
     ]);
+  });
+
+  it("reads each type that Glue lacks from lakekit's own Parquet, nested too", async () => {
+    const instant = new Date('2024-02-29T01:02:03Z');
+    const shown = '2024-02-29 01:02:03.000';
+    // A type, a value, and what Trino shows if that is something else.
+    const cases = [
+      ['uint8', 255],
+      ['uint16', 65_535],
+      ['uint32', 2 ** 32 - 1],
+      ['float16', -1.5],
+      ['list<uint8>', [128, null]],
+      [
+        'struct<a:uint16,b:uint32,c:float16>',
+        { a: 32_768, b: 2 ** 31, c: 0.25 },
+        [32_768, 2 ** 31, 0.25],
+      ],
+      ['map_<uint32,list<float16>>', new Map([[2 ** 31, [2048]]]), { [2 ** 31]: [2048] }],
+      ['large_string', 'é'],
+      ['binary(2)', Uint8Array.of(0, 255), 'AP8='],
+      ['date64', new Date('1500-01-01'), '1500-01-01'],
+      ...['s', 'us', 'ns', 'ms, UTC', 'us, Europe/Amsterdam'].map((unit) => [
+        `timestamp(${unit})`,
+        instant,
+        shown,
+      ]),
+    ];
+    const byColumn = (slot) => Object.fromEntries(cases.map((each, at) => [`c${at}`, each[slot]]));
+    const dict = { name: 'own', file_format: 'parquet', columns: columns(byColumn(0)) };
+    const parquet = await loadParquetCodec(() => import('parquet-wasm'));
+    const source = await toTableSource([byColumn(1)], { metadata: dict });
+    await put('own/a.parquet', await buffer(parquet.encodeStream(source)));
+    await deploy(dict);
+    const row = cases.map(([, value, inTrino = value]) => inTrino);
+    expect(await trino.query('SELECT * FROM lake.own')).toEqual([row]);
+    // A filter goes by the file's statistics first.
+    const filter = 'c0 > 127 AND c1 > 32767 AND c2 > 2147483647 AND c3 < 0';
+    expect(await trino.query(`SELECT count(*) FROM lake.own WHERE ${filter}`)).toEqual([[1]]);
   });
 
   it('reads CSV with the lazy SerDe, and a column that is added at the end', async () => {

@@ -12,6 +12,7 @@ import {
   nameOf,
   ownSignal,
 } from './failures.ts';
+import type { Tuning } from './shared-columns.ts';
 
 type Operation =
   | 'CreateDatabase'
@@ -57,6 +58,7 @@ export class CatalogEntry {
   async send<Name extends Operation>(
     operation: Name,
     input: CommandOf<Name>['input'],
+    tune?: Tuning,
   ): Promise<OutputOf<Name>> {
     const { sdk, client, catalogId, signal } = this.connection;
     const Command = sdk[`${operation}Command`] as typeof Sdk.GetTableCommand;
@@ -66,8 +68,10 @@ export class CatalogEntry {
       signal && operation.includes('Get') ? { abortSignal: ownSignal(signal) } : undefined;
     for (let attempt = 1; ; attempt++) {
       signal?.throwIfAborted();
+      const command = new Command(request);
+      tune?.(command.middlewareStack);
       try {
-        return (await client.send(new Command(request), options)) as OutputOf<Name>;
+        return (await client.send(command, options)) as OutputOf<Name>;
       } catch (cause) {
         signal?.throwIfAborted();
         if (!isThrottling(nameOf(cause)) || attempt === MAX_ATTEMPTS) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { GlueServiceException } from '@aws-sdk/client-glue';
 import { isLakekitError, messageOf } from '@lakekit/metadata';
 import { GlueError } from '../errors.ts';
 
@@ -45,9 +46,7 @@ export function ignoring(awsCode: string): (error: unknown) => undefined {
 /** `action` is as IAM spells it, such as `glue:GetTable`. */
 export function awsError(action: string, subject: string, cause: unknown): GlueError {
   const awsCode = nameOf(cause);
-  // After its first line, the message about a bad signature quotes the request's session token.
-  const [firstLine = ''] = messageOf(cause).split('\n');
-  const reason = `${awsCode === 'Error' ? '' : `${awsCode}: `}${firstLine.replace(/\.$/, '')}`;
+  const reason = reasonOf(cause);
   return new GlueError(
     'AWS_FAILED',
     `${action} failed for ${subject} (${reason}).`,
@@ -56,7 +55,20 @@ export function awsError(action: string, subject: string, cause: unknown): GlueE
   );
 }
 
+function reasonOf(cause: unknown): string {
+  const name = nameOf(cause);
+  const status = (cause as Partial<GlueServiceException> | undefined)?.$metadata?.httpStatusCode;
+  // A proxy or a web server has answered, and the SDK could make nothing of it.
+  if (status && status >= 300 && ['Unknown', 'SyntaxError', 'Error'].includes(name))
+    return `HTTP ${status}`;
+  // After its first line, the message about a bad signature quotes the request's session token.
+  const [firstLine = ''] = messageOf(cause).split('\n');
+  const message = firstLine.replace(/\.$/, '');
+  return name === 'Error' ? message : `${name}: ${message}`;
+}
+
 function remedyFor(action: string, reason: string): string {
+  if (reason.startsWith('HTTP ')) return 'Check HTTPS_PROXY, its password, and AWS_ENDPOINT_URL.';
   if (reason.startsWith('AccessDenied'))
     return `Allow ${action} in IAM, and in Lake Formation if it is used.`;
   if (/credential|signature|token|AccessKey|UnrecognizedClient/i.test(reason)) {
@@ -64,7 +76,7 @@ function remedyFor(action: string, reason: string): string {
   }
   if (/region/i.test(reason)) return 'Set AWS_REGION, or pass region (--region).';
   if (/ECONN|ENOTFOUND|EAI_AGAIN|Timeout/.test(reason)) {
-    return 'Check the network, the region and AWS_ENDPOINT_URL.';
+    return 'Check the network, the region, AWS_ENDPOINT_URL and HTTPS_PROXY.';
   }
   if (reason.startsWith('NoSuchBucket')) return "Check the table's location.";
   return isThrottling(reason) ? 'Lower the concurrency and run it again.' : '';

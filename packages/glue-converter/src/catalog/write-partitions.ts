@@ -4,6 +4,7 @@ import { GlueError } from '../errors.ts';
 import { idOf } from '../plan/partitions.ts';
 import type { CatalogEntry } from './catalog.ts';
 import { backOff, isThrottling, MAX_ATTEMPTS } from './failures.ts';
+import { shareColumns } from './shared-columns.ts';
 
 /** Glue reports these inside a reply that says 200. */
 interface ItemError {
@@ -21,26 +22,33 @@ interface BatchCall {
   send(entry: CatalogEntry, batch: PartitionInput[]): Promise<{ Errors?: ItemError[] | undefined }>;
 }
 
+const toCreate = (batch: PartitionInput[]) => ({ PartitionInputList: batch });
+const toUpdate = (batch: PartitionInput[]) => ({
+  Entries: batch.map((input) => ({ PartitionValueList: input.Values, PartitionInput: input })),
+});
+
 const CALLS = {
   create: {
     phase: 'registering',
     size: 100,
     overtaken: 'AlreadyExistsException',
     send: (entry, batch) =>
-      entry.send('BatchCreatePartition', { ...entry.names, PartitionInputList: batch }),
+      entry.send(
+        'BatchCreatePartition',
+        { ...entry.names, ...toCreate(batch) },
+        shareColumns(batch, toCreate),
+      ),
   },
   update: {
     phase: 'updating',
     size: 100,
     overtaken: 'EntityNotFoundException',
     send: (entry, batch) =>
-      entry.send('BatchUpdatePartition', {
-        ...entry.names,
-        Entries: batch.map((input) => ({
-          PartitionValueList: input.Values,
-          PartitionInput: input,
-        })),
-      }),
+      entry.send(
+        'BatchUpdatePartition',
+        { ...entry.names, ...toUpdate(batch) },
+        shareColumns(batch, toUpdate),
+      ),
   },
   delete: {
     phase: 'removing',

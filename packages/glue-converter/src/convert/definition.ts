@@ -7,6 +7,7 @@ import { assertWithinLimits, fitComment, fitDescription } from './limits.ts';
 import type { ConvertOptions, GlueConverterOptions } from './options.ts';
 import { moveTemplate, projectionProperties } from './projection.ts';
 import { filterKeys, isProjectionProperty, schemaProperties } from './properties.ts';
+import { savedType } from './saved-type.ts';
 import { readSchemaKeys, type SavedStorage, storageFromSaved } from './schema-keys.ts';
 import {
   type FormatOptions,
@@ -36,6 +37,8 @@ export interface Definition {
   /** The format options that were given. Absent when the schema's `glue_storage` says it all. */
   readonly formatOptions: FormatOptions | undefined;
   readonly hasProjection: boolean;
+  /** Whether the schema has `glue_storage`, as one that was read from Glue does. */
+  readonly isPulled: boolean;
 }
 
 export function defineTable(
@@ -85,7 +88,8 @@ export function defineTable(
     },
   };
   assertWithinLimits(input);
-  return { input, format, formatOptions, hasProjection: projection !== undefined };
+  const hasProjection = projection !== undefined;
+  return { input, format, formatOptions, hasProjection, isPulled: saved !== undefined };
 }
 
 function chooseStorage(
@@ -158,11 +162,7 @@ function convertColumns(
   metadata: Metadata,
   warn: Warn,
 ): { columns: GlueColumn[]; keys: GlueColumn[] } {
-  const convert = ({ name, type, dataType, description }: Column): GlueColumn => ({
-    Name: name,
-    Type: keepScaleOmitted(glueType(dataType, { column: name, warn }), type),
-    ...(description !== undefined && { Comment: fitComment(description, name, warn) }),
-  });
+  const convert = (column: Column) => convertColumn(column, warn);
   const keys = metadata.partitions.map((name) => metadata.requireColumn(name));
   const nested = keys.find((key) => isNested(key.dataType));
   if (nested) {
@@ -175,6 +175,15 @@ function convertColumns(
   }
   const columns = metadata.columns.filter((column) => !keys.includes(column));
   return { columns: columns.map(convert), keys: keys.map(convert) };
+}
+
+function convertColumn(column: Column, warn: Warn): GlueColumn {
+  const { name, type, dataType, description } = column;
+  return {
+    Name: name,
+    Type: savedType(column) ?? keepScaleOmitted(glueType(dataType, { column: name, warn }), type),
+    ...(description !== undefined && { Comment: fitComment(description, name, warn) }),
+  };
 }
 
 /** A nested `decimal128(12)` is Hive's `decimal(12)`. */

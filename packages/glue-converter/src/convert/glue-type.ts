@@ -16,10 +16,10 @@ const INTEGERS: Readonly<Record<number, string>> = {
   64: 'bigint',
 };
 
-/** Seen with Trino 434. */
+/** Seen with Trino 434. lakekit's own files hold these as int64 and float32. */
 const HAZARDS: Readonly<Record<string, string>> = {
-  uint32: ' In Parquet, engines may read values above 2147483647 as negative: store it as int64.',
-  float16: ' In Parquet, engines may fail on it: store it as float32.',
+  uint32: " In other writers' Parquet files, Trino reads values above 2147483647 as negative.",
+  float16: " In other writers' Parquet files, Trino and Spark fail on it.",
 };
 
 /** The Hive spelling of a type. It has no spaces, since Athena fails on those in the catalog. */

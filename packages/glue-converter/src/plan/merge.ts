@@ -53,10 +53,13 @@ export function mergeTable(old: TableInput, definition: Definition, rules: Merge
   const merge = (column: Column) => mergeColumn(known.get(fold(column.Name)), column);
   const keys = wanted.PartitionKeys.map(merge);
   const named = new Set(foldedNames([...wantedColumns, ...keys]));
+  // A pulled schema cannot say that a key is a column too. One written by hand mends such a table.
+  const repeats = definition.isPulled ? sharedNames(old.PartitionKeys, keys) : [];
+  const stays = (name: string) =>
+    named.has(name) ? repeats.includes(name) : rules.keepsColumn(name);
   const columns = wantedColumns.map(merge);
   for (const [index, column] of oldColumns.entries()) {
-    const name = fold(column.Name);
-    if (!named.has(name) && rules.keepsColumn(name)) columns.splice(index, 0, column);
+    if (stays(fold(column.Name))) columns.splice(index, 0, column);
   }
   const parameters = mergeParameters(old, definition, foldedNames([...columns, ...keys]));
   return {
@@ -74,6 +77,10 @@ export function mergeTable(old: TableInput, definition: Definition, rules: Merge
       Location: sameLocation(oldLocation, location) ? oldLocation : location,
     },
   };
+}
+
+function sharedNames(a: readonly Column[] | undefined, b: readonly Column[]): string[] {
+  return foldedNames(a).filter((name) => foldedNames(b).includes(name));
 }
 
 function mergeColumn(old: Column | undefined, wanted: Column): Column {

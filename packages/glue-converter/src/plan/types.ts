@@ -9,6 +9,12 @@ export function meansSameType(a: string | undefined, b: string | undefined): boo
   return first !== undefined && second !== undefined && printType(first) === printType(second);
 }
 
+/** Whether reading this Glue type gives that schema type, the case of field names aside. */
+export function standsFor(text: string, type: DataType): boolean {
+  const read = readType(text);
+  return read !== undefined && fold(printType(read)) === fold(printType(type));
+}
+
 export function isWidening(from: string | undefined, to: string | undefined): boolean {
   const [before, after] = [readType(from), readType(to)];
   return before !== undefined && after !== undefined && widensTo(before, after);

@@ -37,6 +37,7 @@ const FIELD_NAME = /\s*`((?:[^`]|``)*)`\s*:|([^:,<>]+):/y;
 const FIELD_COMMENT = /\s*comment\s*(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/iy;
 const OPEN = /\s*</y;
 const CLOSE = /\s*>/y;
+const BEFORE_CLOSE = /\s*(?=>)/y;
 const COMMA = /\s*,/y;
 const END = /\s*$/y;
 
@@ -86,6 +87,8 @@ class HiveTypeParser {
 
   #fields(depth: number): StructField[] {
     const fields: StructField[] = [];
+    // A crawler gives `struct<>` to a JSON object that was always empty.
+    if (this.#match(BEFORE_CLOSE)) return fields;
     do {
       const [, quoted, bare = ''] = this.#expect(FIELD_NAME, 'a field name and ":"');
       fields.push({ name: quoted?.replaceAll('``', '`') ?? bare.trim(), type: this.#type(depth) });

@@ -9,6 +9,7 @@ import {
   PRIMARY_KEY,
 } from '../convert/properties.ts';
 import { parsePythonList } from '../convert/python-list.ts';
+import { convertsBack } from '../convert/saved-type.ts';
 import type { SavedStorage } from '../convert/schema-keys.ts';
 import { formatOfName, formatOfSerde } from '../convert/storage.ts';
 import { GlueError, type Warn } from '../errors.ts';
@@ -23,12 +24,7 @@ export interface PullRequest {
 
 export function tableToMetadata(table: TableInput, request: PullRequest, warn: Warn): Metadata {
   const keys = table.PartitionKeys ?? [];
-  const keysByName = byFoldedName(keys);
-  // Some writers repeat the partition keys among the columns.
-  const others = (table.StorageDescriptor?.Columns ?? []).filter(
-    (column) => !keysByName.has(fold(column.Name)),
-  );
-  const columns = [...others, ...keys];
+  const columns = [...dataColumns(table, warn), ...keys];
   const properties = chooseProperties(table.Parameters ?? {}, request.properties, warn);
   return Metadata.fromDict({
     name: table.Name,
@@ -42,6 +38,18 @@ export function tableToMetadata(table: TableInput, request: PullRequest, warn: W
     glue_table_properties: properties,
     glue_storage: saveStorage(table, properties ?? {}),
   });
+}
+
+/** A crawler repeats a partition key among the columns when the files hold it too. */
+function dataColumns(table: TableInput, warn: Warn): GlueColumn[] {
+  const keys = byFoldedName(table.PartitionKeys);
+  const columns = table.StorageDescriptor?.Columns ?? [];
+  const isKey = (column: GlueColumn) => keys.has(fold(column.Name));
+  for (const { Name } of columns.filter(isKey)) {
+    const problem = `"${Name}" is both a column and a partition key, which Athena cannot query.`;
+    warn('KEY_REPEATED', `${problem} The schema has it once, as the key.`);
+  }
+  return columns.filter((column) => !isKey(column));
 }
 
 /** The SerDe decides how engines read the files. `classification` is only a label. */
@@ -60,7 +68,8 @@ function columnToDict({ Name = '', Type = '', Comment }: GlueColumn, warn: Warn)
   if (isAmbiguous(dataType)) {
     warn('TYPE_AMBIGUOUS', `Column "${Name}" is read as ${type}, one of several types that fit.`);
   }
-  return { name: Name, type, description: Comment || undefined };
+  const glue_type = convertsBack(dataType) ? undefined : Type;
+  return { name: Name, type, description: Comment || undefined, glue_type };
 }
 
 /** Whether schema types with other values also become this Glue type, as uint32 becomes bigint. */

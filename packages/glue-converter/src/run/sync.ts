@@ -2,7 +2,7 @@ import type { PartitionInput, TableInput } from '@aws-sdk/client-glue';
 import { HIVE_NULL, isS3Url, mapConcurrently, type Partition } from '@lakekit/metadata';
 import type { CatalogEntry } from '../catalog/catalog.ts';
 import { findPartitions, holdsData, type S3Connection } from '../catalog/folders.ts';
-import { listPartitions, lookUpPartitions } from '../catalog/read-partitions.ts';
+import { lookUpPartitions } from '../catalog/read-partitions.ts';
 import { writePartitions } from '../catalog/write-partitions.ts';
 import { PROJECTION_ENABLED } from '../convert/properties.ts';
 import { GlueError, type Warn } from '../errors.ts';
@@ -16,6 +16,7 @@ import {
   placePartitions,
   planPartitions,
 } from '../plan/partitions.ts';
+import { readRegistered } from './registered.ts';
 
 export interface SyncReport {
   readonly database: string;
@@ -31,8 +32,8 @@ export interface SyncReport {
 export interface SyncJob {
   readonly entry: CatalogEntry;
   readonly table: TableInput;
-  /** False in the dry run of a table that is yet to be created. */
-  readonly exists: boolean;
+  /** What is registered, where that is known already. */
+  readonly registered: PartitionInput[] | undefined;
   readonly partitions?: readonly PartitionLike[] | undefined;
   readonly prune: boolean;
   readonly emptyAsNull: boolean;
@@ -40,9 +41,6 @@ export interface SyncJob {
   readonly connectS3: () => Promise<S3Connection>;
   readonly warn: Warn;
 }
-
-/** Up to here, asking for the given partitions is cheaper than reading a table of unknown size. */
-const MOST_TO_LOOK_UP = 1000;
 
 export async function syncPartitions(job: SyncJob): Promise<SyncReport> {
   const plan = await planSync(job);
@@ -75,23 +73,9 @@ async function planSync(job: SyncJob): Promise<PartitionPlan> {
   }
   const [wanted, registered] = await Promise.all([
     given ?? discover(job),
-    readRegistered(job, given),
+    job.registered ?? readRegistered(entry, given, job.prune),
   ]);
   return planPartitions(wanted, registered);
-}
-
-async function readRegistered(
-  job: SyncJob,
-  given: Placement[] | undefined,
-): Promise<PartitionInput[]> {
-  if (!job.exists) return [];
-  if (!given || job.prune || given.length > MOST_TO_LOOK_UP) {
-    return listPartitions(job.entry, { withColumns: false });
-  }
-  return lookUpPartitions(
-    job.entry,
-    given.map(({ values }) => values),
-  );
 }
 
 async function discover({
