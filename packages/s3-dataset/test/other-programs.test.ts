@@ -74,11 +74,11 @@ describe.skipIf(!corpus)("Apache's Parquet test files", () => {
     );
     for (const name of names) await writeDataset(root + name, scanDataset(`${corpus}/${name}`));
     const script = `
-      import contextlib, pyarrow.parquet as pq
+      import contextlib, pyarrow as pa, pyarrow.parquet as pq
       corpus, root, names = args
       def same(name):
           theirs, ours = pq.read_table(f"{corpus}/{name}"), pq.read_table(root + name)
-          with contextlib.suppress(NotImplementedError):
+          with contextlib.suppress(pa.ArrowException):
               ours = ours.cast(theirs.schema)
           # NaN equals nothing, so those files are compared as text.
           return ours.equals(theirs) or repr(ours.to_pylist()) == repr(theirs.to_pylist())

@@ -196,6 +196,8 @@ describe('the schema', () => {
     await expect(writeDataset(url, [row])).rejects.toMatchObject(
       failure('SCHEMA_MISMATCH', 'evolve'),
     );
+    const recased = writeDataset(url, [{ ID: 2, p: 'b' }], { evolve: true });
+    await expect(recased).rejects.toMatchObject(failure('SCHEMA_MISMATCH', 'ignore case'));
     await writeDataset(url, [row], { evolve: true });
     await expectRows(url, [{ ...first, note: null }, row]);
     await expectRows(url, [{ note: null }], { where: { p: 'a' }, columns: ['note'] });

@@ -13,20 +13,26 @@ import {
   type TaskResult,
 } from './tasks.ts';
 
-/** A worker takes as long to start as this many bytes of Arrow data take to encode. */
-const LARGE_JOB_BYTES = 48 * 1024 * 1024;
+/** Below this much Arrow data, a worker takes longer to start and warm up than it saves. */
+const LARGE_JOB_BYTES = 96 * 1024 * 1024;
 const MAX_DEFAULT_WORKERS = 3;
+/** A worker has its next tasks at hand while this thread is busy with one of its own. */
+const TASKS_PER_WORKER = 3;
 const IDLE_MS = 2000;
 /** The built file, also when this one runs from source. */
 const WORKER = new URL('../../dist/codec/worker.js', import.meta.url);
 
 const pools = new Map<number, Promise<Tinypool>>();
 
-/** Encodes and decodes for one job: here while the job is small, and in workers once it is large. */
+/** Encodes and decodes for one job: in this thread, and once the job is large in workers too. */
 export class Codec {
   readonly #workers: number;
-  #bytesUntilLarge: number;
   readonly #schemas = new WeakMap<FileFormat, string>();
+  /** Each is told whether a worker takes it. */
+  readonly #waiting: ((isSent: boolean) => void)[] = [];
+  #bytesUntilLarge: number;
+  #sent = 0;
+  #isTurnDue = false;
 
   constructor({ workers }: WorkerOptions) {
     this.#workers = workers ?? Math.min(availableParallelism() - 1, MAX_DEFAULT_WORKERS);
@@ -40,33 +46,58 @@ export class Codec {
 
   /** A Parquet file of these rows. */
   async encode(format: FileFormat, batches: readonly RecordBatch[]): Promise<Uint8Array> {
-    if (!this.#usesWorkers || batches.length === 0) return encodeRowGroup(format, batches);
+    if (batches.length === 0 || !(await this.#turn())) return encodeRowGroup(format, batches);
     const schema = this.#schemas.get(format) ?? format.stored.toJson();
     this.#schemas.set(format, schema);
     const ipc = batchesToIpc(batches);
-    return this.#run({ schema, compression: format.compression, ipc }, ipc);
+    return this.#send({ schema, compression: format.compression, ipc }, ipc);
   }
 
   async decode(part: ParquetPart, hasColumns: boolean): Promise<RecordBatch[]> {
-    if (!this.#usesWorkers || !hasColumns) return (await loadParquet()).decode(part);
-    return batchesFromIpc(await this.#run({ part }, part.bytes));
+    if (!hasColumns || !(await this.#turn())) return (await loadParquet()).decode(part);
+    return batchesFromIpc(await this.#send({ part }, part.bytes));
   }
 
-  get #usesWorkers(): boolean {
-    return this.#workers > 0 && this.#bytesUntilLarge <= 0;
+  #turn(): Promise<boolean> {
+    return new Promise((start) => {
+      this.#waiting.push(start);
+      this.#dispatch();
+    });
   }
 
-  async #run(task: Task, bytes: Uint8Array): Promise<Uint8Array> {
-    const pool = await poolOf(this.#workers);
-    const result: TaskResult = await pool.run(task, { transferList: [bytes.buffer] as never });
-    if (result instanceof Uint8Array) return result;
-    throw new LakekitError(result.code, result.problem, result.remedy);
+  // This thread takes one task in each round of the event loop, which keeps the transfers going.
+  #dispatch(): void {
+    const room = this.#bytesUntilLarge <= 0 ? this.#workers * TASKS_PER_WORKER : 0;
+    for (; this.#sent < room && this.#waiting.length > 0; this.#sent++)
+      this.#waiting.shift()?.(true);
+    if (this.#waiting.length === 0 || this.#isTurnDue) return;
+    this.#isTurnDue = true;
+    setImmediate(() => {
+      this.#isTurnDue = false;
+      this.#waiting.shift()?.(false);
+      this.#dispatch();
+    });
+  }
+
+  async #send(task: Task, bytes: Uint8Array): Promise<Uint8Array> {
+    try {
+      const pool = await poolOf(this.#workers);
+      const result: TaskResult = await pool.run(task, { transferList: [bytes.buffer] as never });
+      if (result instanceof Uint8Array) return result;
+      throw new LakekitError(result.code, result.problem, result.remedy);
+    } finally {
+      this.#sent--;
+      this.#dispatch();
+    }
   }
 }
 
 function poolOf(maxThreads: number): Promise<Tinypool> {
-  const settings = { filename: WORKER.href, minThreads: 0, maxThreads, idleTimeout: IDLE_MS };
-  const start = async () => new (await import('tinypool')).Tinypool(settings);
+  const start = async () => {
+    const { Tinypool } = await import('tinypool');
+    const limits = { minThreads: 0, maxThreads, concurrentTasksPerWorker: TASKS_PER_WORKER };
+    return new Tinypool({ filename: WORKER.href, idleTimeout: IDLE_MS, ...limits });
+  };
   const pool = pools.get(maxThreads) ?? start();
   pools.set(maxThreads, pool);
   return pool;

@@ -34,7 +34,7 @@ export async function compactDataset(
       isIdle: small.length === 0,
       async run(destination) {
         const target = new Target(dataset, view, metadata, destination, options);
-        await target.write([], target.carry(small));
+        await target.write([], { carried: target.carry(small) });
         return target.finish(small);
       },
     };

@@ -114,10 +114,9 @@ async function merge(job: Merge): Promise<Change<ChangeReport>> {
   for (const file of rest) target.writer.codec.expect(arrowBytesOf(file));
   const batches = scanFiles(scanOf(job, job.metadata, true), rest);
   const winners = keys && Buffer.concat(rest.map(keys.winnersIn));
-  await target.write(
-    winners ? keepWinners(batches, winners) : batches,
-    target.carry(holders, keys?.index),
-  );
+  await target.write(winners ? keepWinners(batches, winners) : batches, {
+    carried: target.carry(holders, keys?.index),
+  });
   return target.finish(keys ? holders : target.replacedFiles());
 }
 

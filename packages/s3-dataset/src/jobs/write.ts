@@ -62,7 +62,7 @@ function planWrite(
       const job =
         mode === 'upsert'
           ? upsertRows(target, batches, metadata, options)
-          : addRows(target, batches);
+          : addRows(target, batches, input.isInMemory);
       const { dropped, report } = await job;
       return { dropped, report: { mode, ...report } };
     },
@@ -71,8 +71,12 @@ function planWrite(
 
 type Written = Change<ChangeReport & { rows: number }>;
 
-async function addRows(target: Target, batches: AsyncIterable<RecordBatch>): Promise<Written> {
-  const rows = await target.write(batches);
+async function addRows(
+  target: Target,
+  batches: AsyncIterable<RecordBatch>,
+  isInMemory: boolean,
+): Promise<Written> {
+  const rows = await target.write(batches, { isInMemory });
   const { dropped, report } = await target.finish(target.replacedFiles());
   return { dropped, report: { rows, ...report } };
 }
@@ -86,18 +90,18 @@ async function upsertRows(
 ): Promise<Written> {
   const spool = new Spool();
   try {
-    const queue = new BatchQueue(spool);
+    const queue = new BatchQueue(metadata, spool);
     const index = new KeyIndex(metadata);
     for await (const batch of batches) {
       options.signal?.throwIfAborted();
       index.add(batch, metadata);
-      queue.push(batch);
+      queue.push(batch.data);
       await queue.spill();
       options.onProgress?.({ phase: 'reading keys', done: index.rows, unit: 'rows' });
     }
     const holders = await target.findHolders(index);
     const winners = keepWinners(queue.drain(), index.winners());
-    const rows = await target.write(winners, target.carry(holders, index));
+    const rows = await target.write(winners, { carried: target.carry(holders, index) });
     const { dropped, report } = await target.finish(holders);
     return { dropped, report: { rows, ...report } };
   } finally {

@@ -23,7 +23,7 @@ import type { Dataset } from './dataset.ts';
 import { heldBytes, type OpenedFile } from './footers.ts';
 
 const MIB = 1024 * 1024;
-const DEFAULT_AHEAD_BYTES = 48 * MIB;
+const DEFAULT_AHEAD_BYTES = 32 * MIB;
 const ARROW_BYTES_PER_STORED_BYTE = 3;
 
 export interface Scan {
@@ -114,7 +114,8 @@ async function readGroup(
       .map((batch) => ({ file: source.origin, batch }));
   } catch (cause) {
     if (!isLakekitError(cause, 'VALUE_INVALID')) throw cause;
-    const problem = `${source.file.name} does not fit the schema. ${cause.problem}`;
+    // The row number counts from the batch, which means nothing to the reader.
+    const problem = `${source.file.name} does not fit the schema: ${cause.problem.replace(/^Row \d+, /, '')}`;
     throw new DatasetError('SCHEMA_MISMATCH', problem, cause.remedy, { cause });
   }
 }

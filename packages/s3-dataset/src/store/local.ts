@@ -1,11 +1,20 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { constants, readdirSync, type Stats, statSync } from 'node:fs';
-import * as fs from 'node:fs/promises';
+import fs, { type Stats } from 'node:fs';
+import { copyFile, rm, rmdir, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { MARKER_PREFIX, mapConcurrently } from '@lakekit/metadata';
 import { scratchKey } from '../commit/markers.ts';
-import { DatasetError, datasetChanged } from '../errors.ts';
+import { datasetChanged } from '../errors.ts';
+import {
+  despiteRaces,
+  flush,
+  ignoring,
+  readAt,
+  refuseOtherCase,
+  unlessMissing,
+  writeDurably,
+} from './disk.ts';
 import {
   type MarkerListing,
   type Outcome,
@@ -17,27 +26,28 @@ import {
 
 const PAGE_SIZE = 1000;
 const PARALLEL_CALLS = 16;
-/** How often a step is tried again after a rival's clean-up took away a folder that it needs. */
-const RACE_ATTEMPTS = 5;
+const WHOLLY = { recursive: true, force: true };
 
 /** A folder on disk, which behaves as S3 does: files appear whole and empty folders go. */
 export class LocalStore implements Store {
   readonly url: string;
   readonly #signal: AbortSignal | undefined;
+  /** The folders that have gained a file or a folder. */
+  readonly #filled = new Set(['']);
 
   constructor(url: string, signal?: AbortSignal) {
     this.url = url;
     this.#signal = signal;
   }
 
-  // Synchronous calls walk a tree ten times as fast, so the event loop gets a turn after each page.
+  // The walk is synchronous, so the event loop gets a turn after each page.
   async *list(folder: string, pageSize = PAGE_SIZE): AsyncIterable<StoredObject[]> {
     const folders = [folder];
     let page: StoredObject[] = [];
     for (let next = folders.pop(); next !== undefined; next = folders.pop()) {
       for (const name of this.#namesIn(next)) {
         const key = next + name;
-        const stats = statSync(this.url + key, { throwIfNoEntry: false });
+        const stats = this.#statsOf(key);
         if (stats?.isDirectory() && !name.startsWith('.')) folders.push(`${key}/`);
         if (!stats?.isFile() || page.push(describe(key, stats)) < pageSize) continue;
         yield page;
@@ -52,44 +62,41 @@ export class LocalStore implements Store {
   async listFolders(prefix: string): Promise<string[]> {
     const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
     const paths = this.#namesIn(folder).map((name) => `${folder}${name}/`);
-    const isFolder = (path: string) =>
-      statSync(this.url + path.slice(0, -1), { throwIfNoEntry: false })?.isDirectory();
+    const isFolder = (path: string) => this.#statsOf(path.slice(0, -1))?.isDirectory();
     return paths.filter((path) => path.startsWith(prefix) && isFolder(path));
   }
 
   async stat(key: string): Promise<StoredObject | undefined> {
-    const stats = await fs.stat(this.url + key).catch(ignoring('ENOENT', 'ENOTDIR'));
+    const stats = await fs.promises.stat(this.url + key).catch(ignoring('ENOENT', 'ENOTDIR'));
     return stats?.isFile() ? describe(key, stats) : undefined;
   }
 
   async read(object: StoredObject, start: number, end: number): Promise<Uint8Array> {
     this.#signal?.throwIfAborted();
     const path = this.url + object.key;
-    const file = await fs.open(path).catch(ignoring('ENOENT'));
-    if (!file) throw datasetChanged(path, 'was deleted while it was being read');
+    const file = unlessMissing(() => fs.openSync(path, 'r'));
+    if (file === undefined) throw datasetChanged(path, 'was deleted while it was being read');
     try {
       const bytes = new Uint8Array(end - start);
-      const { bytesRead } = await file.read(bytes, 0, bytes.length, start);
-      const { tag } = describe(object.key, await file.stat());
+      const { bytesRead } = await readAt(file, bytes, 0, bytes.length, start);
+      const { tag } = describe(object.key, fs.fstatSync(file));
       if (bytesRead === bytes.length && tag === object.tag) return bytes;
       throw datasetChanged(path, 'was replaced while it was being read');
     } finally {
-      await file.close();
+      fs.closeSync(file);
     }
   }
 
   upload(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
-    return this.#publish(key, (scratch) => fs.writeFile(scratch, body, { flag: 'wx' }));
+    return this.#publish(key, (scratch) => writeDurably(scratch, body));
   }
 
   async copy(from: Store, object: StoredObject, key: string): Promise<void> {
     if (!(from instanceof LocalStore)) return relay(from, object, this, key);
     await this.#publish(key, async (scratch) => {
       const path = from.url + object.key;
-      await fs.copyFile(path, scratch, constants.COPYFILE_FICLONE).catch(async (error) => {
-        if (await from.stat(object.key)) throw error;
-      });
-      if ((await from.stat(object.key))?.tag === object.tag) return;
+      await copyFile(path, scratch, fs.constants.COPYFILE_FICLONE).catch(ignoring('ENOENT'));
+      if ((await from.stat(object.key))?.tag === object.tag) return flush(scratch);
       throw datasetChanged(path, 'was deleted or replaced while it was being copied');
     });
   }
@@ -97,8 +104,8 @@ export class LocalStore implements Store {
   async delete(keys: readonly string[]): Promise<void> {
     await mapConcurrently(keys, PARALLEL_CALLS, (key) =>
       key.startsWith(MARKER_PREFIX)
-        ? fs.rm(this.url + key, { recursive: true, force: true }).catch(ignoring('ENOTEMPTY'))
-        : fs.unlink(this.url + key).catch(ignoring('ENOENT')),
+        ? rm(this.url + key, WHOLLY).catch(ignoring('ENOTEMPTY'))
+        : unlink(this.url + key).catch(ignoring('ENOENT')),
     );
     const folders = [...new Set(keys.map(dirname))];
     await mapConcurrently(folders, PARALLEL_CALLS, (folder) => this.#prune(folder));
@@ -107,18 +114,18 @@ export class LocalStore implements Store {
   async listMarkers(prefix: string): Promise<MarkerListing> {
     const names = this.#namesIn('').filter((name) => name.startsWith(prefix));
     const markers = names.flatMap((name) => {
-      const stats = statSync(this.url + name, { throwIfNoEntry: false });
+      const stats = this.#statsOf(name);
       return stats ? [describe(name, stats)] : [];
     });
     return { markers, now: Date.now() };
   }
 
   async putMarker(key: string): Promise<void> {
-    await fs.writeFile(this.url + key, '');
+    fs.writeFileSync(this.url + key, '');
   }
 
   async putMarkerOnce(key: string): Promise<boolean> {
-    await fs.mkdir(this.url, { recursive: true });
+    fs.mkdirSync(this.url, { recursive: true });
     await this.putMarker(key);
     await flush(this.url);
     return true;
@@ -129,14 +136,16 @@ export class LocalStore implements Store {
   async putOutcome(key: string, outcome: Outcome): Promise<void> {
     const scratch = `${this.url}${key}.${randomUUID()}`;
     try {
-      await flush(this.url);
-      await fs.mkdir(scratch);
-      await fs.writeFile(join(scratch, `_${outcome}`), '');
+      // The files are on the disk before the commit is, so that a power cut loses no rows.
+      const folders = outcome === 'commit' ? [...this.#filled] : [];
+      await mapConcurrently(folders, PARALLEL_CALLS, (folder) => flush(this.url + folder));
+      fs.mkdirSync(scratch);
+      fs.writeFileSync(join(scratch, `_${outcome}`), '');
       await flush(scratch);
-      await fs.rename(scratch, this.url + key);
+      fs.renameSync(scratch, this.url + key);
       await flush(this.url);
     } catch (error) {
-      await fs.rm(scratch, { recursive: true, force: true });
+      await rm(scratch, WHOLLY);
       ignoring('ENOTEMPTY', 'EEXIST', 'ENOENT')(error);
     }
   }
@@ -148,50 +157,48 @@ export class LocalStore implements Store {
 
   // The value is the file's identity and times. A random time makes up for reused inode numbers.
   async putVersion(key: string): Promise<void> {
-    await despiteRaces(async () => {
+    despiteRaces(() => {
       const scratch = this.url + scratchKey(key);
       const seconds = Date.now() / 1000 - randomInt(1_000_000) / 1_000_000;
-      await fs.writeFile(scratch, '');
-      await fs.utimes(scratch, seconds, seconds);
-      await fs.rename(scratch, this.url + key);
+      fs.writeFileSync(scratch, '');
+      fs.utimesSync(scratch, seconds, seconds);
+      fs.renameSync(scratch, this.url + key);
     });
   }
 
   async getVersion(key: string): Promise<string | undefined> {
-    const stats = await fs.stat(this.url + key, { bigint: true }).catch(ignoring('ENOENT'));
+    const stats = unlessMissing(() => fs.statSync(this.url + key, { bigint: true }));
     return stats && `${stats.ino}:${stats.mtimeNs}:${stats.ctimeNs}`;
   }
 
   #namesIn(folder: string): string[] {
-    try {
-      return readdirSync(this.url + folder);
-    } catch (error) {
-      return ignoring('ENOENT')(error) ?? [];
-    }
+    return unlessMissing(() => fs.readdirSync(this.url + folder)) ?? [];
   }
 
-  /** The file is on the disk before the commit can be, so that a power cut loses no rows. */
+  #statsOf(key: string): Stats | undefined {
+    return fs.statSync(this.url + key, { throwIfNoEntry: false });
+  }
+
   async #publish(key: string, fill: (scratch: string) => Promise<void>): Promise<void> {
     const scratch = this.url + scratchKey(key);
     const folder = dirname(this.url + key);
     try {
       await fill(scratch);
-      await flush(scratch);
-      await despiteRaces(async () => {
-        const isNew = (await fs.mkdir(folder, { recursive: true })) !== undefined;
-        if (!isNew) await refuseOtherCase(folder);
-        await fs.rename(scratch, this.url + key);
+      despiteRaces(() => {
+        fs.mkdirSync(folder, { recursive: true });
+        refuseOtherCase(folder);
+        fs.renameSync(scratch, this.url + key);
       });
-      await flush(folder);
     } catch (error) {
-      await fs.rm(scratch, { force: true });
+      await rm(scratch, WHOLLY);
       throw error;
     }
+    for (let path = dirname(key); path !== '.'; path = dirname(path)) this.#filled.add(path);
   }
 
   async #prune(folder: string): Promise<void> {
     try {
-      for (let path = folder; path !== '.'; path = dirname(path)) await fs.rmdir(this.url + path);
+      for (let path = folder; path !== '.'; path = dirname(path)) await rmdir(this.url + path);
     } catch {
       // The folder still holds something.
     }
@@ -200,42 +207,4 @@ export class LocalStore implements Store {
 
 function describe(key: string, { size, mtimeMs }: Stats): StoredObject {
   return { key, bytes: size, modifiedAt: mtimeMs, tag: `${size}:${mtimeMs}` };
-}
-
-function ignoring(...codes: string[]): (error: unknown) => undefined {
-  return (error) => {
-    if (!codes.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
-    return undefined;
-  };
-}
-
-async function despiteRaces(step: () => Promise<void>): Promise<void> {
-  for (let attempt = 1; attempt < RACE_ATTEMPTS; attempt++) {
-    if (await step().then(() => true, ignoring('ENOENT'))) return;
-  }
-  await step();
-}
-
-async function flush(path: string): Promise<void> {
-  const handle = await fs.open(path);
-  try {
-    // Some file systems cannot sync a folder.
-    await handle.sync().catch(ignoring('EINVAL', 'EPERM', 'ENOTSUP'));
-  } finally {
-    await handle.close();
-  }
-}
-
-/** On a disk that ignores case, rows of `p=A` would land in `p=a` and read back as `a`. */
-async function refuseOtherCase(folder: string): Promise<void> {
-  const partitionsOf = (path: string) => path.split('/').filter((name) => name.includes('='));
-  const wanted = partitionsOf(folder).join('/');
-  const actual = partitionsOf(await fs.realpath(folder)).join('/');
-  const fold = (path: string) => path.normalize().toLowerCase();
-  if (actual === wanted || fold(actual) !== fold(wanted)) return;
-  throw new DatasetError(
-    'PARTITION_INVALID',
-    `This disk cannot tell the folder ${wanted} from ${actual}.`,
-    'Spell the values alike, or write to a case-sensitive disk or to S3.',
-  );
 }

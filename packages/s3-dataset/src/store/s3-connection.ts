@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type * as Sdk from '@aws-sdk/client-s3';
 import { s3ClientSettings } from '@lakekit/metadata';
 import type { StorageOptions, StoreOptions } from '../options.ts';
@@ -26,7 +27,10 @@ let shared: { readonly settings: string; readonly client: Sdk.S3Client } | undef
 export async function connectToS3(options: StoreOptions & StorageOptions): Promise<S3Connection> {
   const sdk = await import('@aws-sdk/client-s3');
   const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-  const { signal, sse, sseKmsKeyId, tags = {} } = options;
+  const signal = options.signal && AbortSignal.any([options.signal]);
+  // Each request under way listens to it.
+  if (signal) setMaxListeners(0, signal);
+  const { sse, sseKmsKeyId, tags = {} } = options;
   const pairs = Object.entries(tags).map((pair) => pair.map(encodeURIComponent).join('='));
   const markerSettings = {
     ServerSideEncryption: sse ?? (sseKmsKeyId ? 'aws:kms' : undefined),

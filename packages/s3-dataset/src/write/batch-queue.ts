@@ -1,45 +1,51 @@
+import type { Metadata } from '@lakekit/metadata';
 import {
   batchesFromIpc,
   batchesToIpc,
-  concatBatches,
+  batchFromColumns,
+  concatData,
   type Spool,
   type SpoolEntry,
   usedBytes,
 } from '@lakekit/metadata/arrow';
-import type { RecordBatch } from 'apache-arrow';
+import type { Data, RecordBatch } from 'apache-arrow';
 
-/** Batches that wait their turn, in memory or in a spool that many queues share. */
+/** Rows that wait their turn, in memory or in a spool that many queues share. */
 export class BatchQueue {
-  /** Of all its batches, and of those that are in memory. */
+  /** Of all its rows, as Arrow data. */
   bytes = 0;
-  heldBytes = 0;
+  readonly #metadata: Metadata;
   readonly #spool: Spool;
-  #spooled: SpoolEntry[] = [];
-  #held: RecordBatch[] = [];
+  readonly #spooled: SpoolEntry[] = [];
+  readonly #held: Data[] = [];
 
-  constructor(spool: Spool) {
+  constructor(metadata: Metadata, spool: Spool) {
+    this.#metadata = metadata;
     this.#spool = spool;
   }
 
-  push(batch: RecordBatch): void {
-    const bytes = usedBytes(batch.data);
-    this.#held.push(batch);
-    this.bytes += bytes;
-    this.heldBytes += bytes;
+  /** @param rows A batch's `data`, or a slice of it, which costs far less to make than a batch. */
+  push(rows: Data): void {
+    this.#held.push(rows);
+    this.bytes += usedBytes(rows);
   }
 
   async spill(): Promise<void> {
     if (this.#held.length === 0) return;
-    const ipc = batchesToIpc([concatBatches(this.#held)]);
-    this.#held = [];
-    this.heldBytes = 0;
-    this.#spooled.push(await this.#spool.write(ipc));
+    this.#spooled.push(await this.#spool.write(batchesToIpc([this.#takeHeld()])));
   }
 
-  /** Gives each batch in its order, and lets go of it. */
+  /** Gives the rows in their order, and lets go of them. */
   async *drain(): AsyncIterable<RecordBatch> {
-    for (const entry of this.#spooled.splice(0))
+    for (const entry of this.#spooled.splice(0)) {
       yield* batchesFromIpc(await this.#spool.read(entry));
-    for (let batch = this.#held.shift(); batch; batch = this.#held.shift()) yield batch;
+    }
+    if (this.#held.length > 0) yield this.#takeHeld();
+  }
+
+  #takeHeld(): RecordBatch {
+    const held = this.#held.splice(0);
+    const rows = held.length === 1 ? (held[0] as Data) : concatData(held);
+    return batchFromColumns(this.#metadata, rows.children);
   }
 }

@@ -21,6 +21,8 @@ import { columnsNamed } from './splitter.ts';
 export interface Input extends Incoming {
   readonly batches: AsyncIterable<RecordBatch>;
   readonly isEmpty: boolean;
+  /** Whether the caller holds all of it, as an array or an Arrow table. */
+  readonly isInMemory: boolean;
 }
 
 /** Takes the first batch, to learn whether there are rows. Close the result if it is not read. */
@@ -29,13 +31,15 @@ export async function prepareInput(
   stored: Stored | undefined,
   { metadata, types, mode }: WriteOptions,
 ): Promise<Input> {
-  const typed = stored?.metadata.columnNames.filter((name) => !stored.untyped.has(name));
+  const isTyped = ({ name, type }: Column) => type !== 'null' && !stored?.untyped.has(name);
+  const typed = stored?.metadata.columns.filter(isTyped).map(({ name }) => name);
   const known = typed && stored?.metadata.select(typed);
   const target = mode === 'overwrite' ? undefined : known;
   const given = await toTableSource(data, { metadata, types, target });
   const source = known && !target ? await keepStoredTypes(given, known) : given;
   const { first, all } = await peek(source.batches);
-  return { ...source, batches: all, untyped: new Set(), isEmpty: first.done === true };
+  const isInMemory = Array.isArray(batchesOf(await data));
+  return { ...source, batches: all, untyped: new Set(), isEmpty: first.done === true, isInMemory };
 }
 
 /**
@@ -49,11 +53,11 @@ async function keepStoredTypes(source: PreparedSource, stored: Metadata): Promis
   let kept = stored.columns.filter(isCandidate);
   if (kept.length === 0) return source;
   const spool = new Spool();
-  const queue = new BatchQueue(spool);
+  const queue = new BatchQueue(metadata, spool);
   try {
     for await (const batch of source.batches) {
       kept = kept.filter((column) => fits(batch, metadata, column));
-      queue.push(batch);
+      queue.push(batch.data);
       await queue.spill();
     }
   } catch (error) {
@@ -100,9 +104,12 @@ function fits(batch: RecordBatch, metadata: Metadata, column: Column): boolean {
   }
 }
 
+function batchesOf(input: unknown): unknown {
+  return (input as { batches?: unknown } | undefined)?.batches ?? input;
+}
+
 /** Frees the input of a write that ended before it got to it. */
 export async function closeInput(data: unknown): Promise<void> {
-  const source: unknown = await Promise.resolve(data).catch(() => undefined);
-  const batches = (source as { batches?: unknown } | undefined)?.batches ?? source;
+  const batches = batchesOf(await data);
   if (Symbol.asyncIterator in Object(batches)) await closeSource({ batches: batches as never });
 }

@@ -115,7 +115,7 @@ function replaceSchema(stored: Metadata | undefined, incoming: Metadata): Metada
 
 function extendSchema(stored: Stored, incoming: Incoming, options: WriteOptions): Metadata {
   const given = incoming.metadata.fillNullTypes(stored.metadata);
-  const kept = stored.metadata.mapColumns((column) => {
+  const kept = stored.metadata.fillNullTypes(given).mapColumns((column) => {
     const twin = given.getColumn(column.name);
     if (twin && stored.untyped.has(column.name)) return adoptType(twin, stored, incoming);
     if (!incoming.untyped.has(column.name)) checkColumn(column, twin);
@@ -126,6 +126,12 @@ function extendSchema(stored: Stored, incoming: Incoming, options: WriteOptions)
   if (first && !options.evolve) {
     const problem = `The dataset has no column "${first.name}".${didYouMean(first.name, kept.columnNames)}`;
     refuse('SCHEMA_MISMATCH', first.name, problem, 'Set evolve to add it, or leave it out.');
+  }
+  const taken = new Map(kept.columnNames.map((name) => [name.toLowerCase(), name]));
+  for (const { name } of added) {
+    const twin = taken.get(name.toLowerCase());
+    const problem = `The new column "${name}" is the dataset's "${twin}" to engines that ignore case.`;
+    if (twin) refuse('SCHEMA_MISMATCH', name, problem, 'Rename it.');
   }
   // The rows that are there already have no value for it.
   const nullable = added.map((column) => ({ ...column, nullable: undefined }));

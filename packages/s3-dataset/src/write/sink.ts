@@ -1,8 +1,14 @@
 import { PassThrough } from 'node:stream';
 import { mapConcurrently } from '@lakekit/metadata';
-import { concatBatches, RowGrouper, Spool, usedBytes } from '@lakekit/metadata/arrow';
-import type { RecordBatch } from 'apache-arrow';
-import { Budget, sumOf } from '../concurrency.ts';
+import {
+  batchFromColumns,
+  concatBatches,
+  RowGrouper,
+  Spool,
+  usedBytes,
+} from '@lakekit/metadata/arrow';
+import type { Data, RecordBatch } from 'apache-arrow';
+import { Budget } from '../concurrency.ts';
 import { concurrencyOf, type StoreOptions } from '../options.ts';
 import { BatchQueue } from './batch-queue.ts';
 import type { FileWriter } from './file-writer.ts';
@@ -13,7 +19,9 @@ const MIB = 1024 * 1024;
 const RUN_BYTES = 16 * MIB;
 const RUN_ROWS = 1_000_000;
 /** Past this, the rows that wait for their partition's file go to a temporary file. */
-const HELD_BYTES = 128 * MIB;
+const HELD_BYTES = 80 * MIB;
+/** A caller that holds its whole input has shown that there is more room. */
+const ROOMY_HELD_BYTES = 256 * MIB;
 /** A partition with this much is written while the input still comes in, a few at a time. */
 const LANE_BYTES = 16 * MIB;
 const MAX_LANES = 2;
@@ -26,6 +34,11 @@ export interface Carried {
   /** As Arrow data, roughly. */
   readonly bytes: number;
   readonly batches: () => AsyncIterable<RecordBatch>;
+}
+
+export interface Extras {
+  readonly carried?: ReadonlyMap<string, Carried>;
+  readonly isInMemory?: boolean;
 }
 
 interface Lane {
@@ -46,6 +59,8 @@ export class Sink {
   readonly #queues = new Map<string, BatchQueue>();
   readonly #lanes = new Map<string, Lane>();
   #rows = 0;
+  /** Of the runs that queues still have slices of. */
+  #heldBytes = 0;
 
   constructor(writer: FileWriter, folderOf: (partition: string) => string, options: StoreOptions) {
     this.#writer = writer;
@@ -57,17 +72,14 @@ export class Sink {
   /** Returns the number of rows in `batches`. However it ends, no upload is left running. */
   async write(
     batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>,
-    carried: ReadonlyMap<string, Carried> = new Map(),
+    { carried = new Map(), isInMemory }: Extras = {},
   ): Promise<number> {
     try {
-      const runs = new RowGrouper(RUN_ROWS, RUN_BYTES);
-      for await (const batch of batches) {
-        this.#options.signal?.throwIfAborted();
-        for (const run of runs.add(batch)) await this.#sort(run, false);
-      }
-      await this.#sort(runs.flush(), true);
-      for (const partition of this.#lanes.keys()) await this.#closeLane(partition);
-      await this.#writeRest(carried);
+      if (this.#writer.format.stored.partitions.length > 0) {
+        await this.#sortAll(this.#counted(batches), isInMemory ? ROOMY_HELD_BYTES : HELD_BYTES);
+        await this.#writeRest(carried);
+      } else
+        await this.#writer.write('', inTurn(carried.get('')?.batches(), this.#counted(batches)));
       return this.#rows;
     } finally {
       for (const { input } of this.#lanes.values()) input.destroy();
@@ -76,44 +88,73 @@ export class Sink {
     }
   }
 
-  async #sort(run: readonly RecordBatch[], isLast: boolean): Promise<void> {
-    if (run.length === 0) return;
-    const bytes = sumOf(run, (batch) => usedBytes(batch.data));
-    this.#writer.codec.expect(bytes);
-    this.#rows += sumOf(run, (batch) => batch.numRows);
+  async *#counted(
+    batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>,
+  ): AsyncIterable<RecordBatch> {
+    for await (const batch of batches) {
+      this.#options.signal?.throwIfAborted();
+      this.#writer.codec.expect(usedBytes(batch.data));
+      this.#rows += batch.numRows;
+      yield batch;
+    }
+  }
+
+  async #sortAll(batches: AsyncIterable<RecordBatch>, room: number): Promise<void> {
+    const runs = new RowGrouper(RUN_ROWS, RUN_BYTES);
+    for await (const batch of batches) {
+      for (const run of runs.add(batch)) {
+        // Sorted input has moved on from these, and their lanes can serve the next.
+        for (const partition of await this.#sort(run)) await this.#closeLane(partition);
+        this.#openLanes();
+        if (this.#heldBytes >= room) await this.#spill();
+      }
+    }
+    await this.#sort(runs.flush());
+    for (const partition of this.#lanes.keys()) await this.#closeLane(partition);
+  }
+
+  /** Returns the lanes that got nothing. */
+  async #sort(run: readonly RecordBatch[]): Promise<Iterable<string>> {
+    if (run.length === 0) return [];
+    const batch = concatBatches(run);
     const idle = new Set(this.#lanes.keys());
-    for (const [partition, batch] of this.#splitter.split(concatBatches(run))) {
+    let isHeld = false;
+    for (const [partition, rows] of this.#splitter.split(batch)) {
+      const lane = this.#lanes.get(partition);
+      if (lane) await this.#feed(lane, rows);
+      else this.#queueOf(partition).push(rows);
+      isHeld ||= !lane;
       idle.delete(partition);
-      await this.#place(partition, batch);
     }
-    if (isLast) return;
-    // Sorted input has moved on from these, and their lanes can serve the next.
-    for (const partition of idle) await this.#closeLane(partition);
-    await this.#relieve();
-    if (this.#lanes.size > 0) return;
-    this.#options.onProgress?.({ phase: 'sorting', done: this.#rows, unit: 'rows' });
+    if (isHeld) this.#heldBytes += usedBytes(batch.data);
+    const progress = { phase: 'sorting', done: this.#rows, unit: 'rows' };
+    if (this.#lanes.size === 0) this.#options.onProgress?.(progress);
+    return idle;
   }
 
-  async #place(partition: string, batch: RecordBatch): Promise<void> {
-    const lane = this.#lanes.get(partition);
-    if (lane) {
-      const taken = new Promise((resolve) => lane.input.write(batch, resolve));
-      await Promise.race([taken, lane.written]);
-      return;
-    }
-    const queue = this.#queues.get(partition) ?? new BatchQueue(this.#spool);
+  async #feed({ input, written }: Lane, rows: Data): Promise<void> {
+    const batch = batchFromColumns(this.#writer.format.columns, rows.children);
+    await Promise.race([new Promise((taken) => input.write(batch, taken)), written]);
+  }
+
+  #queueOf(partition: string): BatchQueue {
+    const queue =
+      this.#queues.get(partition) ?? new BatchQueue(this.#writer.format.columns, this.#spool);
     this.#queues.set(partition, queue);
-    queue.push(batch);
+    return queue;
   }
 
-  async #relieve(): Promise<void> {
+  #openLanes(): void {
     for (const [partition, queue] of this.#queues) {
-      if (queue.bytes >= LANE_BYTES && this.#lanes.size < MAX_LANES)
-        this.#openLane(partition, queue);
+      const isFree = this.#lanes.size < MAX_LANES;
+      if (isFree && queue.bytes >= LANE_BYTES) this.#openLane(partition, queue);
     }
-    const queues = [...this.#queues.values()];
-    if (sumOf(queues, (queue) => queue.heldBytes) < HELD_BYTES) return;
-    await mapConcurrently(queues, 4, (queue) => queue.spill());
+    if (this.#queues.size === 0) this.#heldBytes = 0;
+  }
+
+  async #spill(): Promise<void> {
+    await mapConcurrently([...this.#queues.values()], 4, (queue) => queue.spill());
+    this.#heldBytes = 0;
   }
 
   #openLane(partition: string, queue: BatchQueue): void {

@@ -31,17 +31,18 @@ export class Splitter {
     this.#keys = new KeyTable(stored.partitions.map((name) => stored.requireColumn(name).dataType));
   }
 
-  /** Each partition that the batch has rows of, with those rows in their order. */
-  *split(batch: RecordBatch): Iterable<[folder: string, rows: RecordBatch]> {
+  /** Each partition that the batch has rows of, with those rows, which are slices of one batch. */
+  *split(batch: RecordBatch): Iterable<[folder: string, rows: Data]> {
     const { stored, columns } = this.#format;
-    if (stored.partitions.length === 0) return yield ['', batch];
     const keys = columnsNamed(batch, stored, stored.partitions);
-    const data = columnsNamed(batch, stored, columns.columnNames);
+    const { data } = batchFromColumns(columns, columnsNamed(batch, stored, columns.columnNames));
     const numbers = this.#keys.add(keys);
     this.#nameNewPartitions(keys, numbers);
-    for (const [number, rows] of groupRows(numbers, this.#keys.size)) {
-      const taken = rows.length === batch.numRows ? data : data.map((each) => takeData(each, rows));
-      yield [this.#folders[number] as string, batchFromColumns(columns, taken)];
+    const { rows, starts } = sortRows(numbers, this.#keys.size);
+    const sorted = rows.every((row, at) => row === at) ? data : takeData(data, rows);
+    for (const [number, folder] of this.#folders.entries()) {
+      const [start, end] = [starts[number] as number, starts[number + 1] as number];
+      if (end > start) yield [folder, sorted.slice(start, end - start)];
     }
   }
 
@@ -64,7 +65,7 @@ export class Splitter {
 }
 
 /** A counting sort of the rows by their numbers, which are below `count`. */
-function* groupRows(numbers: Int32Array, count: number): Iterable<[number, Uint32Array]> {
+function sortRows(numbers: Int32Array, count: number): { rows: Uint32Array; starts: Uint32Array } {
   const starts = new Uint32Array(count + 1);
   for (let row = 0; row < numbers.length; row++) (starts[(numbers[row] as number) + 1] as number)++;
   for (let at = 0; at < count; at++) (starts[at + 1] as number) += starts[at] as number;
@@ -72,8 +73,5 @@ function* groupRows(numbers: Int32Array, count: number): Iterable<[number, Uint3
   const rows = new Uint32Array(numbers.length);
   for (let row = 0; row < rows.length; row++)
     rows[(next[numbers[row] as number] as number)++] = row;
-  for (let number = 0; number < count; number++) {
-    if (starts[number] !== next[number])
-      yield [number, rows.subarray(starts[number], next[number])];
-  }
+  return { rows, starts };
 }

@@ -16,7 +16,7 @@ import { splitUrl } from '../store/open.ts';
 import { FileWriter } from './file-writer.ts';
 import type { Stored } from './plan-schema.ts';
 import { type Change, type Destination, refusePlainFolders } from './session.ts';
-import { type Carried, Sink } from './sink.ts';
+import { type Carried, type Extras, Sink } from './sink.ts';
 import { columnsNamed } from './splitter.ts';
 import { findHolders, type KeyIndex, keepSurvivors } from './upsert.ts';
 
@@ -118,10 +118,10 @@ export class Target {
   /** Returns the number of rows in `batches`, which match the dataset's schema. */
   write(
     batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>,
-    carried?: ReadonlyMap<string, Carried>,
+    extras?: Extras,
   ): Promise<number> {
     const sink = new Sink(this.writer, (partition) => this.folderOf(partition), this.#options);
-    return sink.write(batches, carried);
+    return sink.write(batches, extras);
   }
 
   findHolders(index: KeyIndex): Promise<DataFile[]> {

@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import { PutObjectCommand } from '@aws-sdk/client-s3';
+import { readFooter } from '@lakekit/metadata/parquet';
+import { expect, it } from 'vitest';
+import { recoverDataset, writeDataset } from '../src/index.ts';
+import { dataKeys, expectRows, parquetOf, schema, useDisk, useS3 } from './support.ts';
+
+const disk = useDisk();
+const s3 = await useS3();
+
+// These names are spelled out, not made by the package: users' datasets hold them.
+const [OLD, COMMITTED, ABORTED, UNDECIDED] = ['1', '2', '3', '4'].map(
+  (n) => `0mzf3k2a${n}9c1f0e7b5d2a4c68`,
+);
+const fileOf = (id) => `day=2024-01-31/part-${id}-000000-e3f9a1c07b2d4e685.snappy.parquet`;
+const stored = schema(
+  { day: 'date32', id: 'string' },
+  { partitions: ['day'], primary_key: ['id'] },
+);
+
+function putEnd(place, url, outcome) {
+  if (place === disk) return disk.put(`${url}/_${outcome}`, '');
+  const params = { ...s3.address(url), Body: new Uint8Array(), Metadata: { lakekit: outcome } };
+  return s3.client.send(new PutObjectCommand(params));
+}
+
+it.each([disk, s3].filter(Boolean))(
+  'opens and recovers a dataset of format 1 on $name',
+  async (place) => {
+    const url = place.fresh();
+    for (const id of [OLD, COMMITTED, ABORTED, UNDECIDED]) {
+      await place.put(
+        url + fileOf(id),
+        await parquetOf({ id: 'string' }, [{ id }], { storedMetadata: stored }),
+      );
+    }
+    const size = (await place.sizes(url))[fileOf(OLD)];
+    const hash = createHash('sha256')
+      .update(`${size}:${fileOf(OLD)}`)
+      .digest('base64url')
+      .slice(0, 12);
+    const markers = [
+      'version',
+      `${COMMITTED}.replace.aa.aa.open`,
+      `${COMMITTED}.drop.AAAAAAAAAAAA${hash}`,
+      `${ABORTED}.append.aa.aa.open`,
+      `${UNDECIDED}.append.aa.aa.open`,
+      `${UNDECIDED}.beat`,
+    ];
+    for (const marker of markers) await place.put(`${url}_lakekit.${marker}`, '');
+    await putEnd(place, `${url}_lakekit.${COMMITTED}.end`, 'commit');
+    await putEnd(place, `${url}_lakekit.${ABORTED}.end`, 'abort');
+
+    await expectRows(url, [{ day: new Date('2024-01-31'), id: COMMITTED }]);
+    const foreseen = await recoverDataset(url, { leaseSeconds: 0, dryRun: true });
+    const report = await recoverDataset(url, { leaseSeconds: 0 });
+    expect([report.committed, report.aborted.toSorted()]).toEqual([
+      [COMMITTED],
+      [ABORTED, UNDECIDED],
+    ]);
+    expect(foreseen.removedFiles.toSorted()).toEqual(report.removedFiles.toSorted());
+    expect(await dataKeys(place, url)).toEqual([fileOf(COMMITTED)]);
+  },
+);
+
+it('writes the names and the footer of format 1', async () => {
+  const url = disk.fresh();
+  const { files } = await writeDataset(url, [{ day: '2024-01-31', id: 'a' }], { metadata: stored });
+  expect(Object.keys(await disk.sizes(url))).toEqual([
+    '_lakekit.version',
+    expect.stringMatching(
+      /^day=2024-01-31\/part-[0-9a-z]{25}-000000-e[0-9a-f]{16}\.snappy\.parquet$/,
+    ),
+  ]);
+  const { metadata, storedMetadata } = await readFooter(files[0].url);
+  expect(metadata.columnNames).toEqual(['id']);
+  expect(storedMetadata.toDict()).toEqual({ ...stored.toDict(), file_format: 'parquet' });
+  expect(Buffer.from(await disk.get(files[0].url)).includes('lakekit.schema')).toBe(true);
+});
