@@ -1,0 +1,78 @@
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { rowsFromTable } from '@lakekit/metadata/arrow';
+import {
+  mergeDatasets,
+  type ReadOptions,
+  readDataset,
+  readRows,
+  type WriteOptions,
+  writeDataset,
+} from '@lakekit/s3-dataset';
+import type { RecordBatch } from 'apache-arrow';
+import type { Timed } from '../../harness/contender.ts';
+
+export interface Args {
+  readonly url: string;
+  readonly input: string;
+  /** The partition columns of a write. */
+  readonly by?: readonly string[];
+  readonly mode?: WriteOptions['mode'];
+  readonly columns?: ReadOptions['columns'];
+  /** Read only the rows whose column has this value. */
+  readonly equals?: readonly [column: string, value: number];
+}
+
+export interface Checksum {
+  readonly rows: number;
+  readonly keys: string;
+}
+
+export async function checksumOf(
+  batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>,
+): Promise<Checksum> {
+  let [rows, keys] = [0, 0n];
+  for await (const batch of batches) {
+    rows += batch.numRows;
+    for (const key of batch.getChild('key')?.toArray() ?? []) keys += key;
+  }
+  return { rows, keys: String(keys) };
+}
+
+/** The peers' imports are not timed, so neither are the two that the package puts off. */
+async function loadLibraries(url: string): Promise<void> {
+  const { resolve } = createRequire(import.meta.resolve('@lakekit/s3-dataset'));
+  await import('parquet-wasm');
+  if (url.startsWith('s3:')) await import(pathToFileURL(resolve('@aws-sdk/client-s3')).href);
+}
+
+export async function write({ url, input, by }: Args, timed: Timed) {
+  await loadLibraries(url);
+  const table = await readDataset(input, { workers: 0 });
+  await timed(() => writeDataset(url, table, { partitionBy: by }));
+}
+
+export async function writeObjects({ url, input, by }: Args, timed: Timed) {
+  const rows = rowsFromTable(await readDataset(input, { workers: 0 }));
+  await timed(() => writeDataset(url, rows, { partitionBy: by }));
+}
+
+export async function read({ url, columns, equals }: Args, timed: Timed) {
+  await loadLibraries(url);
+  const where = equals && { [equals[0]]: equals[1] };
+  return checksumOf((await timed(() => readDataset(url, { columns, where }))).batches);
+}
+
+export async function readObjects({ url }: Args, timed: Timed): Promise<Checksum> {
+  await loadLibraries(url);
+  const rows = await timed(() => readRows(url));
+  return {
+    rows: rows.length,
+    keys: String(rows.reduce((sum, row) => sum + (row.key as bigint), 0n)),
+  };
+}
+
+export async function merge({ url, input }: Args, timed: Timed) {
+  await loadLibraries(url);
+  await timed(() => mergeDatasets(input, url));
+}
