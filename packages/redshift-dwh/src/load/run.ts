@@ -22,7 +22,7 @@ import {
 } from './report.ts';
 import { ensureControlTables, readStored } from './stored.ts';
 import { type Survey, surveySource } from './survey.ts';
-import { inTransaction, loadSettings, withRetries } from './transaction.ts';
+import { inTransaction, loadSettings, withRetries, withSessionSettings } from './transaction.ts';
 
 export interface LoadSettings extends RunOptions {
   readonly fullRefresh?: boolean | undefined;
@@ -70,7 +70,8 @@ export class Load {
 
   async run(): Promise<Counts> {
     await ensureControlTables(this.#session, this.#warehouse);
-    return withRetries(this.#options, () => this.#attempt());
+    const attempts = () => withRetries(this.#options, () => this.#attempt());
+    return withSessionSettings(this.#session, this.#context, attempts);
   }
 
   async #attempt(): Promise<Counts> {

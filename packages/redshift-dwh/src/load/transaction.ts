@@ -21,8 +21,33 @@ export function beginStatement({ dialect }: Pick<PlanContext, 'dialect'>): Sql {
 /** A model's own SQL names its tables without their schema. */
 export function settings({ dialect, schema }: PlanContext): Sql[] {
   const common = transactionSettings(dialect).toText().split('; ').map(trustedSql);
-  const path = schema === 'public' ? identifier(schema) : sql`${identifier(schema)}, "public"`;
-  return [...common, sql`set local search_path to ${path}`];
+  return [...common, sql`set local search_path to ${searchPath(schema)}`];
+}
+
+function searchPath(schema: string): Sql {
+  return schema === 'public' ? identifier(schema) : sql`${identifier(schema)}, "public"`;
+}
+
+/** What comes before a load's transaction, so that Redshift's lock finds its table. */
+export function sessionSettings({ dialect, schema }: PlanContext): Sql[] {
+  return dialect === 'redshift' ? [sql`set search_path to ${searchPath(schema)}`] : [];
+}
+
+/** The session may be the caller's own, so it gets its search path back. */
+export async function withSessionSettings<Result>(
+  session: Session,
+  context: PlanContext,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const [setting] = sessionSettings(context);
+  if (!setting) return work();
+  const before = (await session.run(sql`select current_setting('search_path')`)).rows[0]?.[0] ?? '';
+  await session.run(setting);
+  try {
+    return await work();
+  } finally {
+    await session.run(sql`select set_config('search_path', ${before}, false)`).catch(() => {});
+  }
 }
 
 /**
@@ -35,6 +60,7 @@ export function loadSettings(context: PlanContext): Sql[] {
     sql`set local work_mem = '128MB'`,
     sql`set local maintenance_work_mem = '128MB'`,
     sql`set local jit = off`,
+
     sql`set local default_statistics_target = 10`,
   ];
   return [...settings(context), ...tuning];

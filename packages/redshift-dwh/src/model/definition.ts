@@ -152,5 +152,6 @@ export interface LookupDefinition {
   readonly columns?:
     | Readonly<Record<string, string | { readonly from: string; readonly references?: string }>>
     | undefined;
-  readonly unmatched: UnmatchedPolicy;
+  /** `null` is the same as `'null'`, as YAML reads the bare word. */
+  readonly unmatched: UnmatchedPolicy | null;
 }

@@ -83,7 +83,7 @@ function resolveLookup(
     closest,
     asOf: resolveAsOf(given, target, context.source, place),
     columns: takenColumns(given, target, place.at('columns')),
-    unmatched: given.unmatched,
+    unmatched: given.unmatched ?? 'null',
   };
 }
 
@@ -144,7 +144,7 @@ function takenColumns(given: LookupDefinition, target: Target, place: Place): Ta
     if (!there) return undefined;
     const isPrimaryKey = primaryKey.length === 1 && primaryKey[0] === there.name;
     const references = fields.references ?? (isPrimaryKey ? target.name : there.references);
-    const nullable = given.unmatched === 'null' || there.nullable;
+    const nullable = (given.unmatched ?? 'null') === 'null' || there.nullable;
     return { name, from: there.name, type: there.type, bytes: there.bytes, nullable, references };
   });
 }

@@ -95,7 +95,7 @@ const lookup = z.strictObject({
   columns: named(
     z.union([text, z.strictObject({ from: text, references: text.optional() })]),
   ).optional(),
-  unmatched: z.enum(['drop', 'null', 'unknown', 'fail']),
+  unmatched: z.enum(['drop', 'null', 'unknown', 'fail']).nullable(),
 });
 
 const fact = z.strictObject({

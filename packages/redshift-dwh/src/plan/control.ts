@@ -1,4 +1,4 @@
-import { identifiers, join, type Sql, type SqlValue, sql } from '@lakekit/metadata/sql';
+import { identifier, identifiers, join, type Sql, type SqlValue, sql } from '@lakekit/metadata/sql';
 import { namesOf } from '../model/warehouse.ts';
 import { areEqual, type Changes } from './changes.ts';
 import type { LoadedFile } from './files.ts';
@@ -11,10 +11,13 @@ export const FORMAT_VERSION = '1';
 /** The Data API takes 100 KB a statement. */
 const INSERT_BYTES = 60_000;
 
-/** It must come first: Redshift takes its snapshot at the first query, and a lock is none. */
+/**
+ * It must come first: Redshift takes its snapshot at the first query, and a lock is none. There it
+ * goes by the search path, as SQL parsers such as sqlglot know no other form of the statement.
+ */
 export function lockStatement(context: PlanContext): Sql {
-  const mode = context.dialect === 'postgres' ? sql` in exclusive mode` : sql``;
-  return sql`lock table ${tableIn(context, STATE_TABLE.name)}${mode}`;
+  if (context.dialect === 'redshift') return sql`lock ${identifier(STATE_TABLE.name)}`;
+  return sql`lock table ${tableIn(context, STATE_TABLE.name)} in exclusive mode`;
 }
 
 export function recordModel(context: PlanContext, model: string, changes: Changes): Step[] {

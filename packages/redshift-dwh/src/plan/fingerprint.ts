@@ -130,3 +130,8 @@ export function helpersIn(fingerprint: Fingerprint | undefined): string[] {
   const names = fingerprint?.get('helpers') ?? NONE;
   return names === NONE ? [] : names.split(', ');
 }
+
+export function referencesIn(fingerprint: Fingerprint | undefined): string[] {
+  const columns = [...(fingerprint ?? [])].filter(([item]) => item.startsWith('column '));
+  return columns.flatMap(([, value]) => / references (\w+)/.exec(value)?.[1] ?? []);
+}

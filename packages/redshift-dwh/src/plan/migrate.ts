@@ -5,7 +5,7 @@ import { FILE_ID } from '../model/sources.ts';
 import { namesOf, type Source, type StarTable, type Warehouse } from '../model/warehouse.ts';
 import type { Changes, TableChange } from './changes.ts';
 import { addColumn, createTable } from './ddl.ts';
-import { helpersIn } from './fingerprint.ts';
+import { type Fingerprints, helpersIn, referencesIn } from './fingerprint.ts';
 import { retire } from './merge.ts';
 import { drop, type PlanContext, type Step, tableIn } from './step.ts';
 import { derivedTables, retiredTable } from './tables.ts';
@@ -39,9 +39,21 @@ export function migrateStar(context: PlanContext, warehouse: Warehouse, changes:
     ...keepingKeys
       .filter(({ name }) => catalog.has(name))
       .flatMap((owner) => retire(context, owner, tableIn(context, owner.name))),
-    ...(dropped.length > 0 ? [drop(join(dropped.map((name) => tableIn(context, name))))] : []),
+    ...inDropOrder(dropped, fingerprints).map((name) => drop(tableIn(context, name))),
     ...creations,
   ];
+}
+
+/** A table goes before those that it references. */
+function inDropOrder(names: readonly string[], fingerprints: Fingerprints): string[] {
+  const ordered = new Set<string>();
+  const visit = (name: string) => {
+    if (ordered.has(name)) return;
+    for (const target of referencesIn(fingerprints.get(name))) visit(target);
+    ordered.add(name);
+  };
+  for (const name of names) visit(name);
+  return [...ordered].filter((name) => names.includes(name)).reverse();
 }
 
 function canKeepKeys(owner: StarTable, { stored, wanted }: Changes): boolean {

@@ -7,7 +7,7 @@ import {
 } from '@lakekit/metadata';
 import { type Dialect, identifier, identifiers, type Sql, sql } from '@lakekit/metadata/sql';
 import { z } from 'zod';
-import { beginStatement, loadSettings } from '../load/transaction.ts';
+import { beginStatement, loadSettings, sessionSettings } from '../load/transaction.ts';
 import { locate, type PlaceOptions, placeShape } from '../model/locate.ts';
 import { type ModelInput, toWarehouse } from '../model/read.ts';
 import { namesOf, type Source, type Warehouse } from '../model/warehouse.ts';
@@ -78,7 +78,12 @@ function firstLoad(
     },
     {
       label: 'taking the lock',
-      steps: asSteps([beginStatement(context), lockStatement(context), ...loadSettings(context)]),
+      steps: asSteps([
+        ...sessionSettings(context),
+        beginStatement(context),
+        lockStatement(context),
+        ...loadSettings(context),
+      ]),
     },
     {
       label: 'creating the tables',
