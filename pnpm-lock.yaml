@@ -32,6 +32,9 @@ importers:
 
   bench:
     dependencies:
+      '@aws-sdk/client-s3':
+        specifier: ^3.1150.0
+        version: 3.1200.0
       '@lakekit/glue-converter':
         specifier: workspace:*
         version: link:../packages/glue-converter
@@ -286,6 +289,9 @@ importers:
       '@types/pg':
         specifier: ^8.15.0
         version: 8.23.1
+      '@types/pg-copy-streams':
+        specifier: ^1.2.5
+        version: 1.2.5
       fast-check:
         specifier: 4.11.1
         version: 4.11.1

@@ -40,7 +40,7 @@ export const connectShape = {
 
 const DRIVERS: Drivers = {
   pg: () => import('pg'),
-  copyStreams: () => import('pg-copy-streams' as string),
+  copyStreams: () => import('pg-copy-streams'),
   pglite: () => import.meta.resolve('@electric-sql/pglite'),
 };
 
