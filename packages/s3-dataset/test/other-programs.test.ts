@@ -2,7 +2,13 @@ import { readdirSync } from 'node:fs';
 import { conformanceData, runPython } from '@lakekit/testkit';
 import { usePython } from '@lakekit/testkit/vitest';
 import { describe, expect, it } from 'vitest';
-import { compactDataset, readRows, scanDataset, writeDataset } from '../src/index.ts';
+import {
+  compactDataset,
+  mergeDatasets,
+  readRows,
+  scanDataset,
+  writeDataset,
+} from '../src/index.ts';
 import { expectRows, sorted, useDisk } from './support.ts';
 
 const disk = useDisk();
@@ -59,6 +65,19 @@ describe.skipIf(!python)('pyarrow, DuckDB and polars', () => {
     }
   });
 });
+
+it.skipIf(!python)(
+  "rewrites another program's uint32 in a merge, as Trino would misread it",
+  async () => {
+    const [source, target] = [disk.fresh().slice(0, -1), disk.fresh()];
+    const script = `
+    import pyarrow as pa, pyarrow.parquet as pq
+    pq.write_table(pa.table({"n": pa.array([4_000_000_000], "uint32")}), args)`;
+    await runPython(script, source);
+    expect((await mergeDatasets(source, target)).copiedFiles).toBe(0);
+    await expectRows(target, [{ n: 4e9 }]);
+  },
+);
 
 describe.skipIf(!corpus)("Apache's Parquet test files", () => {
   it("give Spark's timestamps of the year 9999", async () => {

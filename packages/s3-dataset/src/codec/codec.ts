@@ -41,7 +41,14 @@ export class Codec {
 
   /** Tells of about this many more bytes of Arrow data to come. */
   expect(bytes: number): void {
+    const wasSmall = this.#bytesUntilLarge > 0;
     this.#bytesUntilLarge -= bytes;
+    // A worker can start while the rows are still being sorted. A failure comes again with a task.
+    if (wasSmall && this.#bytesUntilLarge <= 0 && this.#workers > 0) {
+      poolOf(this.#workers)
+        .then((pool) => pool.run(undefined, { name: 'warmUp' }))
+        .catch(() => {});
+    }
   }
 
   /** A Parquet file of these rows. */
@@ -96,7 +103,9 @@ function poolOf(maxThreads: number): Promise<Tinypool> {
   const start = async () => {
     const { Tinypool } = await import('tinypool');
     const limits = { minThreads: 0, maxThreads, concurrentTasksPerWorker: TASKS_PER_WORKER };
-    return new Tinypool({ filename: WORKER.href, idleTimeout: IDLE_MS, ...limits });
+    // Frequent small collections free the buffers of finished tasks.
+    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
+    return new Tinypool({ filename: WORKER.href, idleTimeout: IDLE_MS, resourceLimits, ...limits });
   };
   const pool = pools.get(maxThreads) ?? start();
   pools.set(maxThreads, pool);

@@ -1,5 +1,9 @@
 import { Tinypool } from 'tinypool';
-import { runTask, type Task } from './tasks.ts';
+import { loadParquet, runTask, type Task } from './tasks.ts';
+
+export async function warmUp(): Promise<void> {
+  await loadParquet();
+}
 
 export default async function work(task: Task): Promise<unknown> {
   const result = await runTask(task);

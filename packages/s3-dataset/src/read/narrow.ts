@@ -130,7 +130,7 @@ function startsOfFolders(condition: Condition, metadata: Metadata): string[] {
 }
 
 /** Every writer's spelling of the value starts with one of these. A slash ends a whole name. */
-export function startsOfValue(text: string | null, type: DataType): string[] {
+function startsOfValue(text: string | null, type: DataType): string[] {
   if (text === null) return type.kind === 'string' ? [`${HIVE_NULL}/`] : [`${HIVE_NULL}/`, '/'];
   switch (type.kind) {
     case 'string':

@@ -35,7 +35,7 @@ export interface Listing {
   readonly probe?: StoredObject;
 }
 
-export async function observe(dataset: Dataset, list?: Lister): Promise<View> {
+async function observe(dataset: Dataset, list?: Lister): Promise<View> {
   const { store, scope } = dataset;
   const version = await store.getVersion(VERSION_KEY);
   const before = await surveyWrites(store);

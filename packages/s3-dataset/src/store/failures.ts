@@ -7,6 +7,7 @@ type Explanation = readonly [code: DatasetErrorCode, remedy: string];
 
 const DENIED: Explanation = ['ACCESS_DENIED', 'Check the credentials and their permissions.'];
 const UNREACHABLE: Explanation = ['STORE_FAILED', 'Check the network and AWS_ENDPOINT_URL.'];
+const NO_REGION: Explanation = ['STORE_FAILED', 'Set AWS_REGION.'];
 const FULL: Explanation = ['STORE_FAILED', 'Free some space on the disk.'];
 const NOT_A_FOLDER: Explanation = ['URL_INVALID', 'A dataset is a folder, and this is a file.'];
 const NO_PERMISSION: Explanation = ['ACCESS_DENIED', 'Check the permissions of the folder.'];
@@ -54,7 +55,9 @@ export function explainingFailures(store: Store, signal: AbortSignal | undefined
 function explain(error: unknown, url: string): DatasetError {
   const { name = '', code = '' } = error as NodeJS.ErrnoException;
   const fallback: Explanation = statusOf(error) === 403 ? DENIED : ['STORE_FAILED', 'Try again.'];
-  const [errorCode, remedy] = BY_CAUSE[name] ?? BY_CAUSE[code] ?? fallback;
+  const lacksRegion = /^Region /.test(messageOf(error));
+  const [errorCode, remedy] =
+    (lacksRegion ? NO_REGION : BY_CAUSE[name]) ?? BY_CAUSE[code] ?? fallback;
   // The reply to a HEAD request has no body, and so no message.
   const reason = messageOf(error).replace(/^Unknown(Error)?$/, `HTTP ${statusOf(error)}`);
   const problem = `Could not use ${url}: ${reason.replace(/\.?$/, '.')}`;

@@ -51,7 +51,7 @@ export async function connectToS3(options: StoreOptions & StorageOptions): Promi
 
 /** Calls share credentials and open sockets for as long as the environment stays the same. */
 function sharedClient(sdk: typeof Sdk, socketTimeout: number): Sdk.S3Client {
-  const variables = Object.entries(process.env).filter(([name]) => name.startsWith('AWS_'));
+  const variables = Object.entries(process.env).filter(([name]) => /^AWS_|_proxy$/i.test(name));
   const settings = JSON.stringify([variables, socketTimeout]);
   if (shared?.settings !== settings) {
     const defaults = s3ClientSettings();

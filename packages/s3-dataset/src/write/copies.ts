@@ -1,4 +1,4 @@
-import { type Metadata, sameType } from '@lakekit/metadata';
+import { childTypes, type DataType, type Metadata, sameType } from '@lakekit/metadata';
 import { byAge, type DataFile } from '../layout/data-file.ts';
 import { shapeHashOf } from '../layout/file-names.ts';
 import type { FileOptions } from '../options.ts';
@@ -45,9 +45,16 @@ function suits(group: FileGroup, metadata: Metadata): boolean {
   const agrees = metadata.columns.every(({ name, dataType, nullable }) => {
     const own = columns.get(name);
     if (!own) return nullable;
+    if (!group.stored && isMisreadByTrino(dataType)) return false;
     return sameType(own.dataType, dataType) && (nullable || !own.nullable);
   });
   return agrees && (key.length === 0 || isSameList(key, metadata.primaryKey));
+}
+
+/** Our encoder stores these two in wider types, and another program's does not. */
+function isMisreadByTrino(type: DataType): boolean {
+  if (type.kind === 'int') return type.bits === 32 && !type.signed;
+  return type.kind === 'float' ? type.bits === 16 : childTypes(type).some(isMisreadByTrino);
 }
 
 function tellSchema(

@@ -19,15 +19,15 @@ const MIB = 1024 * 1024;
 const RUN_BYTES = 16 * MIB;
 const RUN_ROWS = 1_000_000;
 /** Past this, the rows that wait for their partition's file go to a temporary file. */
-const HELD_BYTES = 80 * MIB;
+const HELD_BYTES = 64 * MIB;
 /** A caller that holds its whole input has shown that there is more room. */
 const ROOMY_HELD_BYTES = 256 * MIB;
 /** A partition with this much is written while the input still comes in, a few at a time. */
 const LANE_BYTES = 16 * MIB;
 const MAX_LANES = 2;
 /** For the partitions that are being written at the end, and the most that one of them takes. */
-const WRITING_BYTES = 64 * MIB;
-const PARTITION_BYTES = 32 * MIB;
+const WRITING_BYTES = 48 * MIB;
+const PARTITION_BYTES = 24 * MIB;
 
 /** Rows that go into a partition ahead of the input's, and are read only in its turn. */
 export interface Carried {

@@ -12,7 +12,8 @@ export type Interceptor = (
 ) => Promise<unknown>;
 
 const shared = vi.hoisted(() => ({ memory: new Map(), hooks: { onBackOff() {}, ids: 0 } }));
-export const { memory, hooks } = shared;
+const { memory } = shared;
+export const { hooks } = shared;
 
 // The real jobs and the real protocol run. Only the store, the waiting and the ids are replaced.
 vi.mock('../../src/store/open.ts', async (importOriginal) => {
