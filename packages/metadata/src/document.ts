@@ -2,23 +2,14 @@ import { createReadStream } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
 import { MetadataError, messageOf } from './errors.ts';
+import { tagsForReading, tagsForWriting } from './pyyaml.ts';
 
 /** PyYAML, which wrote and reads the schema files in the wild, is YAML 1.1: `yes` is true there. */
 export type YamlDialect = 'standard' | 'pyyaml';
 
 const MAX_DOCUMENT_BYTES = 32 * 1024 * 1024;
-const PYYAML_TRUE = /^(?:[Yy]es|YES|[Tt]rue|TRUE|[Oo]n|ON)$/;
-const PYYAML_FALSE = /^(?:[Nn]o|NO|[Ff]alse|FALSE|[Oo]ff|OFF)$/;
-
-/** PyYAML takes `1e-7` for text, and `1.0e-7` for a number. */
-const POINTED_EXPONENT: Yaml.ScalarTag = {
-  tag: 'tag:yaml.org,2002:float',
-  default: true,
-  test: /^-?\d\.0e[+-]\d+$/,
-  identify: (value) => typeof value === 'number' && /^-?\de/.test(String(value)),
-  resolve: Number,
-  stringify: ({ value }) => String(value).replace('e', '.0e'),
-};
+/** Room for an anchor that every column of a wide table uses, and none for an alias bomb. */
+const MAX_ALIAS_USES = 20_000;
 
 function loadYaml(): typeof Yaml {
   return createRequire(import.meta.url)('yaml');
@@ -66,13 +57,15 @@ export function parseJson(text: string, source: string): unknown {
 }
 
 export function parseYaml(text: string, source: string, dialect: YamlDialect): unknown {
-  const settings = dialect === 'pyyaml' ? { version: '1.1' as const, customTags: likePyyaml } : {};
+  const settings =
+    dialect === 'pyyaml' ? { version: '1.1' as const, customTags: tagsForReading } : {};
   try {
     // The parser takes a CR alone for text, where YAML has it end a line.
     return loadYaml().parse(text.replace(/\r\n?/g, '\n'), shrinkInteger, {
       ...settings,
       intAsBigInt: true,
       merge: true,
+      maxAliasCount: MAX_ALIAS_USES,
       logLevel: 'error',
     });
   } catch (cause) {
@@ -85,25 +78,12 @@ export function stringifyYaml(value: unknown): string {
   return loadYaml().stringify(value, {
     compat: 'yaml-1.1',
     aliasDuplicateObjects: false,
-    customTags: (tags) => [POINTED_EXPONENT, ...tags],
+    customTags: tagsForWriting,
   });
 }
 
 function shrinkInteger(_key: unknown, value: unknown): unknown {
   return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
-}
-
-/** Unlike YAML 1.1 proper, `y` and `n` stay text, as in PyYAML. So do dates, which JSON lacks. */
-function likePyyaml(tags: Yaml.Tags): Yaml.Tags {
-  const isNamed = (tag: Yaml.Tags[number], name: string) =>
-    typeof tag !== 'string' && tag.tag === `tag:yaml.org,2002:${name}`;
-  return tags
-    .filter((tag) => !isNamed(tag, 'timestamp'))
-    .map((tag) => {
-      if (!isNamed(tag, 'bool')) return tag;
-      const scalar = tag as Yaml.ScalarTag;
-      return { ...scalar, test: scalar.test?.test('true') ? PYYAML_TRUE : PYYAML_FALSE };
-    });
 }
 
 function syntaxError(source: string, format: string, cause: unknown): MetadataError {

@@ -1,6 +1,7 @@
 import { CATEGORY_DEFAULTS } from '../types/category.ts';
 import type { DataType } from '../types/data-type.ts';
 import { parseType } from '../types/parse-type.ts';
+import { printType } from '../types/print-type.ts';
 import type { ColumnDict } from './dict.ts';
 
 /** A column's fields as written, with its type and nullability settled. */
@@ -17,6 +18,15 @@ export function columnFromDict(dict: ColumnDict): Column {
   // Not enumerable, so that `{ ...column, name }` is a column of a schema file again.
   const dataType = { value: deepFreeze(parseType(type)) };
   return Object.freeze(Object.defineProperty(column, 'dataType', dataType)) as Column;
+}
+
+/** The white space that mojap-metadata takes: on one line inside `<>`, and after a decimal's comma. */
+const PORTABLE_SPACING = /^(?:\S+|\w+<.+>|decimal128\(\d+, \d+\))$/;
+
+/** A type keeps its spelling, unless that has white space that other readers would refuse. */
+export function withPortableType(dict: ColumnDict): ColumnDict {
+  if (dict.type === undefined || PORTABLE_SPACING.test(dict.type)) return dict;
+  return { ...dict, type: printType(parseType(dict.type)) };
 }
 
 export function deepFreeze<Value>(value: Value): Value {

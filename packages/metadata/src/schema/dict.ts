@@ -22,8 +22,8 @@ export interface ColumnDict {
 }
 
 export interface ForeignKey {
-  readonly table?: string | undefined;
-  readonly columns?: readonly string[] | undefined;
+  readonly table: string;
+  readonly columns: readonly string[];
 }
 
 /** A table as a schema file spells it. Unknown keys are kept. */
@@ -84,7 +84,7 @@ const columnShape = z
     maximum: bound,
     minLength: z.number().nullable(),
     maxLength: z.number().nullable(),
-    foreign_key: z.array(z.looseObject({ table: z.string(), columns: names }).partial()),
+    foreign_key: z.array(z.looseObject({ table: z.string(), columns: names })),
   })
   .partial()
   .required({ name: true });

@@ -58,6 +58,8 @@ function columnChanges(before: Column, after: Column): SchemaChange[] {
     if (after.nullable) add('widened', 'nullable', 'it is now nullable');
     else add('narrowed', 'nullable', 'it is no longer nullable');
   }
+  if (after.unique && !before.unique) add('narrowed', 'constraint', 'it must now be unique');
+  if (before.unique && !after.unique) add('widened', 'constraint', 'it need no longer be unique');
   for (const rule of CONSTRAINTS) {
     const [from, to] = [before[rule] ?? null, after[rule] ?? null];
     if (loosens(rule, from, to) && loosens(rule, to, from)) continue;

@@ -8,7 +8,13 @@ import { checkOptions, type WarningOptions, warn, warningOptionsShape } from '..
 import { categoryOf } from '../types/category.ts';
 import { printType, sameType } from '../types/print-type.ts';
 import { fillNullType } from '../types/widen.ts';
-import { type Column, columnFromDict, deepFreeze, withoutUndefined } from './column.ts';
+import {
+  type Column,
+  columnFromDict,
+  deepFreeze,
+  withoutUndefined,
+  withPortableType,
+} from './column.ts';
 import { type ColumnDict, type FullTableDict, TABLE_DEFAULTS, type TableDict } from './dict.ts';
 import { type MergeOptions, mergeDicts } from './merge.ts';
 import { misspeltKeys } from './misspelt-keys.ts';
@@ -76,12 +82,13 @@ export class Metadata<Dict extends TableDict = TableDict> {
 
   /** Takes JSON text. For a path, use `fromFile`. */
   static fromJson(text: string, options?: WarningOptions): Metadata {
-    return Metadata.#load(parseJson(text, 'The schema'), 'The schema', options);
+    return Metadata.#load(parseJson(refusePath(text), 'The schema'), 'The schema', options);
   }
 
   /** Takes YAML text. For a path, use `fromFile`. */
   static fromYaml(text: string, options?: WarningOptions): Metadata {
-    return Metadata.#load(parseYaml(text, 'The schema', 'pyyaml'), 'The schema', options);
+    const dict = parseYaml(refusePath(text), 'The schema', 'pyyaml');
+    return Metadata.#load(dict, 'The schema', options);
   }
 
   static async fromFile(file: string | URL, options?: WarningOptions): Promise<Metadata> {
@@ -236,6 +243,13 @@ export class Metadata<Dict extends TableDict = TableDict> {
   }
 }
 
+/** The Python functions of the same names take a path. */
+function refusePath(text: string): string {
+  if (!/^(?!.*: ).*\.(json|ya?ml)$/i.test(text)) return text;
+  const problem = `${JSON.stringify(text)} is the name of a file, not the text of a schema.`;
+  throw new MetadataError('SYNTAX_INVALID', problem, 'Use await Metadata.fromFile(path).');
+}
+
 /** A new type or category outdates the other of the two, unless that is given as well. */
 function changeColumn(dict: ColumnDict, changes: Partial<ColumnDict>): ColumnDict {
   const retyped = changes.type !== undefined || changes.type_category !== undefined;
@@ -245,7 +259,7 @@ function changeColumn(dict: ColumnDict, changes: Partial<ColumnDict>): ColumnDic
 
 function completeDict(given: TableDict, partitionOrder: Position | undefined): FullTableDict {
   const dict = structuredClone({ ...TABLE_DEFAULTS, ...withoutUndefined(given) }) as FullTableDict;
-  const columns = dict.columns.map(withoutUndefined);
+  const columns = dict.columns.map(withoutUndefined).map(withPortableType);
   if (!partitionOrder) return { ...dict, columns };
   const keys = dict.partitions.flatMap((name) => columns.filter((column) => column.name === name));
   const others = columns.filter((column) => !keys.includes(column));

@@ -60,6 +60,10 @@ function isText(value: unknown): value is string {
   return typeof value === 'string';
 }
 
+function isNumber(value: unknown): value is number | bigint {
+  return typeof value === 'number' || typeof value === 'bigint';
+}
+
 /** A column that is no object has been reported already, and stands here as one with no name. */
 function columnsOf(dict: Fields): Fields[] {
   if (!Array.isArray(dict.columns)) return [];
@@ -92,7 +96,7 @@ function typeProblems({ type, type_category: category }: Fields, path: string): 
 
 function rangeProblems(column: Fields, low: string, high: string, path: string): Problem[] {
   const [least, most] = [column[low], column[high]];
-  if (typeof least !== 'number' || typeof most !== 'number' || least <= most) return [];
+  if (!isNumber(least) || !isNumber(most) || least <= most) return [];
   return [{ path: `${path}.${low}`, message: `${least} is above the ${high}, ${most}.` }];
 }
 

@@ -37,6 +37,8 @@ describe('diffSchemas', () => {
     [{ enum: [1] }, { enum: [1, 2] }, ['widened safe']],
     [{ enum: [1, 2] }, { enum: [1, 3] }, ['narrowed breaking']],
     [{ minimum: 1, maximum: 5 }, { minimum: 0, maximum: 4 }, ['widened safe', 'narrowed breaking']],
+    [{}, { unique: true }, ['narrowed breaking']],
+    [{ unique: true }, { unique: false }, ['widened safe']],
     [{ pattern: 'a' }, { pattern: 'b' }, ['narrowed breaking']],
   ])('judges %j to %j', (from, to, expected) => {
     expect(changesOf(from, to)).toEqual(expected);

@@ -86,8 +86,47 @@ describe('loading a schema', () => {
     ]);
   });
 
+  const scalars =
+    'E01000001 e1 09 010 1e3 1.5e3 1.0e+3 . .5 -.5 1. 1_0 0x1F 0x_g 0o7 0b1 1:30 0:30 0:30.5'.split(
+      ' ',
+    );
+
+  it.skipIf(!python)('takes the same bare words for numbers as PyYAML', async () => {
+    const yaml = `codes: [${scalars.join(', ')}]`;
+    const read = await runPython('import yaml; result = yaml.safe_load(args)', yaml);
+    expect(Metadata.fromYaml(yaml).toDict().codes).toEqual(read.codes);
+  });
+
+  it('reads YAML whose columns all use one anchor, and refuses an alias bomb', () => {
+    const columns = Array.from({ length: 500 }, (_, n) => `{<<: *text, name: c${n}}`);
+    const wide = Metadata.fromYaml(`text: &text {type: string}\ncolumns: [${columns}]`);
+    expect(wide.columns).toHaveLength(500);
+    const levels = Array.from(
+      { length: 12 },
+      (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`,
+    );
+    expect(() => Metadata.fromYaml(['a0: &a0 [x]', ...levels].join('\n'))).toThrow('alias');
+  });
+
+  it.each([
+    ['decimal128(10, 2)', 'decimal128(10, 2)'],
+    ['list_<struct<a: utf8>>', 'list_<struct<a: utf8>>'],
+    ['decimal128( 10 , 2 )', 'decimal128(10,2)'],
+    ['struct<\n  a: int8,\n  b: bool\n>\n', 'struct<a:int8,b:bool>'],
+  ])('writes the type %j as mojap-metadata takes it', (type, written) => {
+    expect(Metadata.from({ columns: [{ name: 'a', type }] }).toDict().columns[0].type).toBe(
+      written,
+    );
+  });
+
+  it.each(['fromJson', 'fromYaml'])('tells one who gives %s a path to use fromFile', (method) => {
+    expect(() => Metadata[method]('schemas/sales.json')).toThrow('fromFile');
+  });
+
   it.skipIf(!python)('writes YAML that PyYAML reads the same', async () => {
-    const metadata = sales.removeColumn('Id').with({ tiny: 1e-7, huge: 1e21 });
+    const metadata = sales
+      .removeColumn('Id')
+      .with({ tiny: 1e-7, huge: 1e21, codes: [...scalars, '=', '<<'] });
     const read = await runPython('import yaml; result = yaml.safe_load(args)', metadata.toYaml());
     expect(read).toEqual(metadata.toDict());
   });
