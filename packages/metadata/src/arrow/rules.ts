@@ -4,6 +4,7 @@ import { stringifyJson } from '../exact-json.ts';
 import type { Column } from '../schema/column.ts';
 import { MAX_DECIMAL_PRECISION } from '../types/data-type.ts';
 import { createBuilder } from './build/nested.ts';
+import type { Reader } from './read/scalars.ts';
 import { textReader } from './read/text.ts';
 import { valueReader } from './read/values.ts';
 import { parseScaled } from './values/decimal.ts';
@@ -79,11 +80,16 @@ function compilePattern(column: Column, pattern: string): RegExp {
     .replace(/\\./gs, (pair) => ({ '\\A': '(?<![^])', '\\Z': '(?![^])' })[pair] ?? pair)
     .replaceAll('(?P<', '(?<')
     .replace(/\(\?P=(\w+)\)/g, '\\k<$1>');
-  try {
-    return new RegExp(source, /\\[pP]\{/.test(source) ? `${flags}u` : flags);
-  } catch (error) {
-    throw uncheckable(column, 'pattern', messageOf(error));
+  let reason = '';
+  // Under `u` an emoji is one character, as in Python, but a needless escape such as `\-` is refused.
+  for (const mode of /\\[pP]\{/.test(source) ? ['u'] : ['u', '']) {
+    try {
+      return new RegExp(source, flags + mode);
+    } catch (error) {
+      reason = messageOf(error);
+    }
   }
+  throw uncheckable(column, 'pattern', reason);
 }
 
 function boundRule(column: Column, name: 'minimum' | 'maximum', bound: number | bigint): Rule {
@@ -91,13 +97,32 @@ function boundRule(column: Column, name: 'minimum' | 'maximum', bound: number | 
   if (kind !== 'int' && kind !== 'float' && kind !== 'decimal') {
     throw uncheckable(column, name, `${column.type} is not a number`);
   }
-  const isExact = kind !== 'float' && Number.isFinite(Number(bound));
-  const exact = (text: string) => parseScaled(text, EXACT_DIGITS, EXACT_SCALE, column.type);
-  const parse = isExact && kind === 'decimal' ? exact : kind === 'int' ? BigInt : Number;
-  const limit = parse === exact ? exact(String(bound)) : bound;
-  const test = (text: string) => (name === 'minimum' ? parse(text) >= limit : parse(text) <= limit);
+  const testOf = (data: Data) => {
+    const compare = boundComparer(column, data, bound);
+    return (row: number) => (name === 'minimum' ? compare(row) >= 0 : compare(row) <= 0);
+  };
   const complaint = `is ${name === 'minimum' ? 'below' : 'above'} the ${name}, ${bound}`;
-  return { name, complaint, testOf: textRule(column, test) };
+  return { name, complaint, testOf };
+}
+
+/** Negative for a value below the bound, positive for one above it, and NaN for NaN. */
+function boundComparer(
+  { dataType, type }: Column,
+  data: Data,
+  bound: number | bigint,
+): Reader<number> {
+  // A float32 counts as its shortest text, so that a stored 0.1 is not above 0.1.
+  const isNarrow = dataType.kind === 'float' && dataType.bits < 64;
+  const read = (isNarrow ? textReader : valueReader)(data, dataType);
+  const roughBound = Number(bound);
+  const exact = (value: unknown) => parseScaled(String(value), EXACT_DIGITS, EXACT_SCALE, type);
+  return (row) => {
+    const value = read(row);
+    // Rounding to a double keeps the order, so only what rounds to the bound needs every digit.
+    const difference = Number(value) - roughBound;
+    if (difference !== 0 || typeof value === 'number') return difference;
+    return Number(exact(value) - exact(bound));
+  };
 }
 
 function lengthRule(column: Column, name: 'minLength' | 'maxLength', limit: number): Rule {

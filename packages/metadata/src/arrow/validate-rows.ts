@@ -82,6 +82,7 @@ interface Failure {
 
 function findFailures(column: Column, rules: readonly Rule[], data: Data): Failure[] {
   const failures: Failure[] = [];
+  if (rules.length === 0 && column.nullable) return failures;
   const isValid = validityOf(data);
   const tests = rules.map((rule) => ({ rule, passes: rule.testOf(data) }));
   for (let row = 0; row < data.length; row++) {

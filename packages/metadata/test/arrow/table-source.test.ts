@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { Readable } from 'node:stream';
 import { runPython } from '@lakekit/testkit';
 import { usePython, useTempDir } from '@lakekit/testkit/vitest';
 import * as arrow from 'apache-arrow';
@@ -8,13 +9,14 @@ import { describe, expect, it, vi } from 'vitest';
 import {
   batchFromRows,
   closeSource,
+  createBuilder,
   PreciseDate,
   rowsFromSource,
   rowsFromTable,
   tableFromSource,
   toTableSource,
 } from '../../src/arrow/index.ts';
-import { Metadata } from '../../src/index.ts';
+import { Metadata, parseType } from '../../src/index.ts';
 import { exactly } from '../arbitraries.ts';
 
 const python = await usePython();
@@ -98,12 +100,19 @@ describe.each([
 
   const circle = {};
   circle.self = circle;
+  class Money {
+    #cents = 5;
+    toString() {
+      return `${this.#cents}`;
+    }
+  }
   it.each([
     [[{ a: 1 }, { a: 'x' }], 'Row 2, column "a": "x" (string) differs'],
     [[{ a: 1.5 }, { a: 1n }], 'Row 1, column "a": 1.5 is not a whole number'],
     [[{ a: 1 }, [1]], 'Row 2: [ 1 ] is not a row'],
     [[{ a: new Set() }], 'of no type'],
     [[{ a: Promise.resolve() }], 'of no type'],
+    [[{ a: new Money() }], 'of no type'],
     [[circle], 'in a circle'],
     [[{}], 'no keys'],
   ])('are refused when they are %#', async (rows, message) => {
@@ -154,6 +163,18 @@ describe('a value that does not fit its column', () => {
   });
 });
 
+describe('a long integer, given as text for a float64', () => {
+  const append = (text) => createBuilder(parseType('float64')).appendText(text);
+
+  it('is refused if it would become another number', () => {
+    expect(() => append('9007199254740993')).toThrow('more digits than float64');
+  });
+
+  it.each([String(2 ** 62), String(2n ** 62n)])('may be %s, which spells a double', (text) => {
+    expect(() => append(text)).not.toThrow();
+  });
+});
+
 describe('rows that are not quite plain', () => {
   it('are read through the getters of their class', async () => {
     class Sale {
@@ -164,12 +185,45 @@ describe('rows that are not quite plain', () => {
     expect((await read([new Sale()], { metadata: schemaOf('int8') })).rows).toEqual([{ a: 5 }]);
   });
 
-  it('may be one object that a generator fills again and again', async () => {
-    function* reusing() {
-      const row = { a: 0 };
-      for (; row.a < 3; row.a++) yield row;
-    }
-    expect((await read(reusing())).rows).toEqual([{ a: 0 }, { a: 1 }, { a: 2 }]);
+  class Reading {
+    n = 0;
+    at = new Date(0);
+    tags = [];
+    inner = { bytes: Buffer.alloc(1), by: new Map() };
+  }
+  const readingTypes = [
+    'float64',
+    'timestamp(ms)',
+    'list<float64>',
+    'struct<bytes:binary,by:map_<string,float64>>',
+  ];
+  const columns = Object.keys(new Reading()).map((name, at) => ({ name, type: readingTypes[at] }));
+
+  it.each([{}, { metadata: { columns } }])(
+    'may be one object that a generator fills again and again, at any depth',
+    async (options) => {
+      const fill = (row, n) => {
+        row.n = row.tags[0] = row.inner.bytes[0] = row.at.setTime(n);
+        row.inner.by.set('n', n);
+        return row;
+      };
+      function* reusing() {
+        const row = new Reading();
+        for (const n of [1, 2, 3]) yield fill(row, n);
+      }
+      const fresh = await read(
+        [1, 2, 3].map((n) => fill(new Reading(), n)),
+        options,
+      );
+      expect(await read(reusing(), options)).toEqual(fresh);
+    },
+  );
+
+  it('are not made of a date64 that has a time of day', async () => {
+    const day = arrow.vectorFromArray([new Date(0), new Date(5000)], new arrow.DateMillisecond());
+    await expect(read(new arrow.Table({ day }))).rejects.toThrow(
+      /Row 2, column "day".*time of day/,
+    );
   });
 
   it('may have names that look like code', async () => {
@@ -316,16 +370,35 @@ describe('a source', () => {
     await expect(read(failing(), { metadata: schemaOf('int8') })).rejects.toThrow('cut off');
   });
 
+  async function* endless(freed, onRow) {
+    try {
+      for (; ; onRow?.()) yield { a: 1 };
+    } finally {
+      freed();
+    }
+  }
+
   it('frees its input when it is closed unread', async () => {
     const freed = vi.fn();
-    async function* endless() {
-      try {
-        while (true) yield { a: 1 };
-      } finally {
-        freed();
-      }
-    }
-    await closeSource(await toTableSource(endless(), { metadata: schemaOf('int8') }));
+    await closeSource(await toTableSource(endless(freed), { metadata: schemaOf('int8') }));
+    expect(freed).toHaveBeenCalledOnce();
+  });
+
+  it.each([
+    { typs: {} },
+    { types: { a: 'int46' } },
+    { metadata: schemaOf('int8'), types: { b: 'int8' } },
+  ])('frees its input when the options are refused, %#', async (options) => {
+    const freed = vi.fn();
+    const source = await toTableSource(endless(freed), { metadata: schemaOf('int8') });
+    await expect(toTableSource(rowsFromSource(source), options)).rejects.toThrow();
+    expect(freed).toHaveBeenCalledOnce();
+  });
+
+  it('stops inferring from a stream on an abort', async () => {
+    const [freed, stop] = [vi.fn(), new AbortController()];
+    const rows = endless(freed, () => stop.abort(new Error('enough')));
+    await expect(toTableSource(rows, { signal: stop.signal })).rejects.toThrow('enough');
     expect(freed).toHaveBeenCalledOnce();
   });
 
@@ -333,6 +406,10 @@ describe('a source', () => {
     const source = await toTableSource([{ a: 1 }]);
     expect((await read(source)).rows).toEqual([{ a: 1 }]);
     await expect(read(source)).rejects.toThrow('read only once');
+    await expect(tableFromSource(source)).rejects.toThrow('read only once');
+    const stream = Readable.from([{ a: 1 }]);
+    await read(stream);
+    await expect(read(stream)).rejects.toThrow('read only once');
   });
 
   it('spools a long stream through a file that it leaves no trace of', async () => {

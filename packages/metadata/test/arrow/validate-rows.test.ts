@@ -17,6 +17,7 @@ describe('validateRows', () => {
     [{ type: 'string', pattern: '^\\d{4}$' }, '1234', '12345', 'pattern'],
     [{ type: 'string', pattern: '\\A(?P<x>.)\\-(?P=x)\\Z' }, 'a-a', 'a-b', 'pattern'],
     [{ type: 'string', pattern: '(?i)^ab$' }, 'AB', 'AC', 'pattern'],
+    [{ type: 'string', pattern: '^.$' }, '😀', 'ab', 'pattern'],
     [{ type: 'int64', maximum: 2n ** 62n }, 2n ** 62n, 2n ** 62n + 1n, 'maximum'],
     [{ type: 'int8', minimum: 0.5 }, 1, 0, 'minimum'],
     [{ type: 'float32', maximum: 0.1 }, 0.1, 0.11, 'maximum'],

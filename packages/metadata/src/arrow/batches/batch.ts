@@ -1,6 +1,7 @@
 import { type Data, RecordBatch, Struct } from 'apache-arrow';
 import type { Metadata } from '../../schema/metadata.ts';
 import type { TypeOfKind } from '../../types/data-type.ts';
+import type { ColumnBuilder } from '../build/builder.ts';
 import { createBuilder, isRecord } from '../build/nested.ts';
 import { createData, validityOf } from '../layout.ts';
 import type { Reader } from '../read/scalars.ts';
@@ -54,23 +55,46 @@ export function refuseNonRecord(row: unknown): asserts row is Row {
   throw new ValueError(row, 'is not a row', 'Pass objects that have a key for each column.');
 }
 
+/** Takes each row as it is at that moment, and then gives them as one batch. */
+export interface RowCollector {
+  append(row: unknown): void;
+  finish(): RecordBatch;
+}
+
+export class BatchBuilder implements RowCollector {
+  readonly #metadata: Metadata;
+  readonly #rowsBefore: number;
+  readonly #builder: ColumnBuilder;
+
+  constructor(metadata: Metadata, capacity: number, rowsBefore: number) {
+    this.#metadata = metadata;
+    this.#rowsBefore = rowsBefore;
+    this.#builder = createBuilder(rowType(metadata), capacity);
+  }
+
+  append(row: unknown): void {
+    try {
+      refuseNonRecord(row);
+      this.#builder.append(row);
+    } catch (error) {
+      throw locateError(error, this.#rowsBefore + this.#builder.length + 1);
+    }
+  }
+
+  finish(): RecordBatch {
+    return batchFromColumns(this.#metadata, this.#builder.finish().children, this.#rowsBefore);
+  }
+}
+
 /** A missing key is null. A key that the schema lacks is an error. */
 export function batchFromRows(
   metadata: Metadata,
   rows: readonly unknown[],
   rowsBefore = 0,
 ): RecordBatch {
-  const builder = createBuilder(rowType(metadata), rows.length);
-  let index = 0;
-  try {
-    for (; index < rows.length; index++) {
-      refuseNonRecord(rows[index]);
-      builder.append(rows[index]);
-    }
-  } catch (error) {
-    throw locateError(error, rowsBefore + index + 1);
-  }
-  return batchFromColumns(metadata, builder.finish().children, rowsBefore);
+  const builder = new BatchBuilder(metadata, rows.length, rowsBefore);
+  for (let index = 0; index < rows.length; index++) builder.append(rows[index]);
+  return builder.finish();
 }
 
 /** Plain objects with exact values, from a batch that matches `metadata`. */

@@ -6,6 +6,7 @@ import { MILLIS_PER_DAY } from '../values/calendar.ts';
 import { formatScaled } from '../values/decimal.ts';
 import { float16FromBits } from '../values/float.ts';
 import type { Moment } from '../values/temporal.ts';
+import { ValueError } from '../values/value-error.ts';
 
 /** Reads a row of one column. The readers of this file are for rows that are not null. */
 export type Reader<Value> = (row: number) => Value;
@@ -61,7 +62,13 @@ export function bytesReader(data: Data): Reader<Buffer> {
 export function daysReader({ values }: Data, type: TypeOfKind<'date'>): Reader<number> {
   if (type.bits === 32) return (row) => values[row];
   const words = wordsOf(values);
-  return (row) => Math.floor(readInt64(words, row * 2) / MILLIS_PER_DAY);
+  return (row) => {
+    const millis = readInt64(words, row * 2);
+    if (millis % MILLIS_PER_DAY === 0) return millis / MILLIS_PER_DAY;
+    // Arrow forbids it, but its builders store any Date as it is.
+    const reason = 'has a time of day, which date64 would drop';
+    throw new ValueError(new Date(millis), reason, 'Give the column a timestamp type.');
+  };
 }
 
 /** A time or a timestamp. */

@@ -3,10 +3,19 @@ import { MetadataError } from '../../errors.ts';
 import { Metadata } from '../../schema/metadata.ts';
 import type { DataType, StructField } from '../../types/data-type.ts';
 import { printType } from '../../types/print-type.ts';
-import { batchFromColumns, batchFromRows, columnsOf, rowType } from '../batches/batch.ts';
+import {
+  BatchBuilder,
+  batchFromColumns,
+  batchFromRows,
+  columnsOf,
+  type RowCollector,
+  rowType,
+} from '../batches/batch.ts';
 import { castBatch } from '../batches/cast.ts';
 import { batchesFromIpc, batchesToIpc } from '../batches/ipc.ts';
+import { locateError } from '../values/value-error.ts';
 import { RowInference } from './infer.ts';
+import { snapshot } from './snapshot.ts';
 import { Spool, type SpoolEntry } from './spool.ts';
 import { pipeThrough, withRelease } from './streams.ts';
 import type { TableSource } from './table-source.ts';
@@ -19,77 +28,101 @@ const FIRST_BATCH_ROWS = 256;
 const BATCH_BYTES = 8 * 1024 * 1024;
 const PLACEHOLDER = '\0row';
 
-/** Cuts rows into batches of about `BATCH_BYTES`, with `convert` making each. */
-async function* convertInChunks(
-  rows: Rows,
-  convert: (chunk: readonly unknown[], rowsBefore: number) => RecordBatch,
-): AsyncIterable<RecordBatch> {
-  let done = 0;
-  let limit = FIRST_BATCH_ROWS;
-  const flush = (chunk: readonly unknown[]) => {
-    const batch = convert(chunk, done);
-    const fitting = Math.ceil((chunk.length * BATCH_BYTES) / (batch.data.byteLength + 1));
-    limit = Math.min(fitting, BATCH_ROWS);
-    done += chunk.length;
-    return batch;
-  };
-  if (Array.isArray(rows)) {
-    while (done < rows.length) yield flush(rows.slice(done, done + limit));
-    return;
-  }
-  let chunk: unknown[] = [];
-  for await (const row of rows) {
-    // A generator may fill and yield the same object again and again.
-    if (chunk.push(isPlain(row) ? { ...row } : row) < limit) continue;
-    yield flush(chunk);
-    chunk = [];
-  }
-  if (chunk.length > 0) yield flush(chunk);
+/** How many rows fit `BATCH_BYTES`, if they are like those of this batch. */
+function nextSize(batch: RecordBatch, rows: number): number {
+  return Math.min(Math.ceil((rows * BATCH_BYTES) / (batch.data.byteLength + 1)), BATCH_ROWS);
 }
 
-function isPlain(row: unknown): row is object {
-  return typeof row === 'object' && row?.constructor === Object;
+async function* cutArray(rows: readonly unknown[], metadata: Metadata): AsyncIterable<RecordBatch> {
+  let size = FIRST_BATCH_ROWS;
+  for (let done = 0; done < rows.length; ) {
+    const batch = batchFromRows(metadata, rows.slice(done, done + size), done);
+    done += size;
+    size = nextSize(batch, size);
+    yield batch;
+  }
+}
+
+async function* cutStream(
+  rows: AsyncIterable<unknown>,
+  startBatch: (size: number, rowsBefore: number) => RowCollector,
+): AsyncIterable<RecordBatch> {
+  let size = FIRST_BATCH_ROWS;
+  let done = 0;
+  let count = 0;
+  let collector: RowCollector | undefined;
+  for await (const row of rows) {
+    collector ??= startBatch(size, done);
+    collector.append(row);
+    if (++count < size) continue;
+    const batch = collector.finish();
+    done += count;
+    size = nextSize(batch, count);
+    count = 0;
+    collector = undefined;
+    yield batch;
+  }
+  if (collector) yield collector.finish();
 }
 
 export function sourceFromRows(rows: Rows, metadata: Metadata): TableSource {
-  const toBatches = (all: Rows) =>
-    convertInChunks(all, (chunk, rowsBefore) => batchFromRows(metadata, chunk, rowsBefore));
-  if (Symbol.asyncIterator in rows) return { metadata, batches: pipeThrough(rows, toBatches) };
-  return { metadata, batches: toBatches(rows) };
+  if (!(Symbol.asyncIterator in rows)) {
+    return { metadata, batches: withRelease(cutArray(rows, metadata), () => {}) };
+  }
+  const startBatch = (size: number, before: number) => new BatchBuilder(metadata, size, before);
+  return { metadata, batches: pipeThrough(rows, (all) => cutStream(all, startBatch)) };
 }
 
 /** Looks at every row first. Rows that can be read only once are spooled meanwhile. */
 export async function inferSource(
   rows: Rows,
   given: ReadonlyMap<string, DataType>,
+  signal: AbortSignal | undefined,
 ): Promise<TableSource> {
   const inference = new RowInference(given);
-  if (Symbol.asyncIterator in rows) return spoolRows(rows, inference);
-  inference.observe(rows);
+  if (Symbol.asyncIterator in rows) return spoolRows(rows, inference, signal);
+  for (const row of rows) inference.observe(row);
   return sourceFromRows(rows, schemaOf(inference.columns, rows.length));
 }
 
 async function spoolRows(
   rows: AsyncIterable<unknown>,
   inference: RowInference,
+  signal: AbortSignal | undefined,
 ): Promise<TableSource> {
   const spool = new Spool();
   const entries: SpoolEntry[] = [];
-  let count = 0;
-  const drafts = convertInChunks(rows, (chunk, rowsBefore) => {
-    inference.observe(chunk);
-    count += chunk.length;
-    return batchFromRows(draftSchemaOf(inference.columns), chunk, rowsBefore);
-  });
+  const drafts = cutStream(rows, (_, rowsBefore) => startDraft(inference, rowsBefore, signal));
   try {
     for await (const batch of drafts) entries.push(await spool.write(batchesToIpc([batch])));
-    const metadata = schemaOf(inference.columns, count);
+    const metadata = schemaOf(inference.columns, inference.rows);
     const batches = withRelease(replay(spool, entries, metadata), () => spool.close());
     return { metadata, batches };
   } catch (error) {
     await spool.close();
     throw error;
   }
+}
+
+/** A batch of the types that are known by its last row. */
+function startDraft(
+  inference: RowInference,
+  rowsBefore: number,
+  signal: AbortSignal | undefined,
+): RowCollector {
+  const rows: unknown[] = [];
+  return {
+    append(row) {
+      signal?.throwIfAborted();
+      inference.observe(row);
+      try {
+        rows.push(snapshot(row));
+      } catch (error) {
+        throw locateError(error, inference.rows);
+      }
+    },
+    finish: () => batchFromRows(draftSchemaOf(inference.columns), rows, rowsBefore),
+  };
 }
 
 async function* replay(

@@ -22,16 +22,18 @@ export class RowInference {
     this.#root = new TypeGuess(-1, given);
   }
 
-  observe(rows: readonly unknown[]): void {
+  observe(row: unknown): void {
+    this.#rows++;
     try {
-      for (const row of rows) {
-        this.#rows++;
-        refuseNonRecord(row);
-        this.#root.observeFields(row);
-      }
+      refuseNonRecord(row);
+      this.#root.observeFields(row);
     } catch (error) {
       throw locateError(error, this.#rows);
     }
+  }
+
+  get rows(): number {
+    return this.#rows;
   }
 
   /** In the order in which their keys first appeared. */
@@ -157,13 +159,20 @@ class TypeGuess {
   }
 }
 
+/** An instance with only private fields would be stored as a struct of nothing. */
+export function hidesContent(record: object): boolean {
+  const prototype = Object.getPrototypeOf(record);
+  const isPlain = prototype === null || Object.getPrototypeOf(prototype) === null;
+  return !isPlain && Object.keys(record).length === 0;
+}
+
 function kindOf(value: unknown): Kind {
   const kind = typeof value;
   if (kind === 'boolean' || kind === 'number' || kind === 'bigint' || kind === 'string')
     return kind;
   if (Array.isArray(value)) return 'array';
   if (value instanceof Date) return 'Date';
-  if (isRecord(value)) return 'object';
+  if (isRecord(value) && !hidesContent(value)) return 'object';
   if (isDate(value)) return 'Date';
   if (isUint8Array(value)) return 'bytes';
   if (isTypedArray(value)) return 'array';

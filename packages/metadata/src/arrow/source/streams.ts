@@ -7,9 +7,9 @@ function alreadyRead(): MetadataError {
   return new MetadataError('INPUT_INVALID', problem, 'Scan them again, or keep them as a table.');
 }
 
-/** A spent generator looks empty, so a second writer that is given one would store no rows. */
+/** A spent generator or stream looks empty, so a second writer that is given one would store no rows. */
 export function claimOnce(items: object): void {
-  if (!('next' in items)) return;
+  if (!('next' in items || 'pipe' in items || 'pipeTo' in items)) return;
   if (claimed.has(items)) throw alreadyRead();
   claimed.add(items);
 }

@@ -1,7 +1,7 @@
 import type { RecordBatch, Schema } from 'apache-arrow';
 import { z } from 'zod';
 import { MetadataError } from '../../errors.ts';
-import { checkOptions } from '../../options.ts';
+import { checkOptions, runOptionsShape } from '../../options.ts';
 import { Metadata, type MetadataLike, metadataShape } from '../../schema/metadata.ts';
 import type { DataType } from '../../types/data-type.ts';
 import { parseType } from '../../types/parse-type.ts';
@@ -38,6 +38,8 @@ export interface TableInputOptions {
 export interface ToTableSourceOptions extends TableInputOptions {
   /** The table being written to. Plain objects take its types for the columns that it has. */
   readonly target?: Metadata | undefined;
+  /** Stops the first pass that inference makes over a stream. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface PreparedSource extends TableSource {
@@ -45,18 +47,18 @@ export interface PreparedSource extends TableSource {
   readonly inferred: readonly string[];
 }
 
-/** Spread into a writer's `z.strictObject` to accept `TableInputOptions`. */
-export const tableInputShape = {
+const optionsShape = z.strictObject({
   metadata: metadataShape.optional(),
   types: z.record(z.string(), z.string()).optional(),
-};
-
-const optionsShape = z.strictObject({ ...tableInputShape, target: metadataShape.optional() });
+  target: metadataShape.optional(),
+  signal: runOptionsShape.signal,
+});
 
 interface Wishes {
   readonly metadata: Metadata | undefined;
   readonly types: ReadonlyMap<string, string>;
   readonly target: Metadata | undefined;
+  readonly signal: AbortSignal | undefined;
 }
 
 /**
@@ -67,13 +69,8 @@ export async function toTableSource(
   input: TableInput | PromiseLike<TableInput>,
   options?: ToTableSourceOptions,
 ): Promise<PreparedSource> {
-  const { metadata, types = {}, target } = checkOptions(optionsShape, options, 'toTableSource');
-  const wishes = {
-    metadata: metadata && Metadata.from(metadata),
-    types: new Map(Object.entries(types)),
-    target: target && Metadata.from(target),
-  };
   const data: unknown = await input;
+  const wishes = await freeingOnError(data, () => readWishes(options));
   if (isBatch(data)) return fromBatches([data], () => fromArrowSchema(data.schema), wishes);
   if (isTable(data)) return fromBatches(data.batches, () => fromArrowSchema(data.schema), wishes);
   if (isSource(data)) return fromBatches(data.batches, () => Metadata.from(data.metadata), wishes);
@@ -88,7 +85,32 @@ export async function toTableSource(
   const { first, all } = await peek(data);
   const head: unknown = first.value;
   if (isBatch(head)) return fromBatches(all, () => fromArrowSchema(head.schema), wishes);
-  return fromRows(Array.isArray(data) ? data : all, wishes);
+  return freeingOnError(all, () => fromRows(Array.isArray(data) ? data : all, wishes));
+}
+
+function readWishes(options: ToTableSourceOptions | undefined): Wishes {
+  const checked = checkOptions(optionsShape, options, 'toTableSource');
+  const { metadata, types = {}, target, signal } = checked;
+  return {
+    metadata: metadata && Metadata.from(metadata),
+    types: new Map(Object.entries(types)),
+    target: target && Metadata.from(target),
+    signal,
+  };
+}
+
+/** An input that is handed over is ours to free, also when it is refused before it is read. */
+async function freeingOnError<Result>(
+  input: unknown,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const batches = Object(isSource(input) ? input.batches : input);
+    if (Symbol.asyncIterator in batches) await closeSource({ batches });
+    throw error;
+  }
 }
 
 /** Plain objects with exact values, from an Arrow table or batch. Arrow's own `toJSON` rounds. */
@@ -112,13 +134,8 @@ async function fromBatches(
 ): Promise<PreparedSource> {
   claimOnce(items);
   const batches = (Symbol.asyncIterator in items ? items : inTurn(items)) as TableSource['batches'];
-  try {
-    const metadata = withTypes(wishes.metadata ?? ownSchema(), wishes.types);
-    return { ...castSource({ batches }, metadata), inferred: [] };
-  } catch (error) {
-    await closeSource({ batches });
-    throw error;
-  }
+  const schema = () => withTypes(wishes.metadata ?? ownSchema(), wishes.types);
+  return { ...castSource({ batches }, await freeingOnError(batches, schema)), inferred: [] };
 }
 
 async function* inTurn(items: Iterable<unknown>): AsyncIterable<unknown> {
@@ -127,21 +144,15 @@ async function* inTurn(items: Iterable<unknown>): AsyncIterable<unknown> {
 
 async function fromRows(
   rows: readonly unknown[] | AsyncIterable<unknown>,
-  { metadata, types, target }: Wishes,
+  { metadata, types, target, signal }: Wishes,
 ): Promise<PreparedSource> {
   if (metadata) return { ...sourceFromRows(rows, withTypes(metadata, types)), inferred: [] };
   const given = new Map<string, DataType>(target?.columns.map((c) => [c.name, c.dataType]));
   for (const [name, type] of types) given.set(name, parseType(type));
-  const source = await inferSource(rows, given);
+  const source = await inferSource(rows, given, signal);
   const { columnNames } = source.metadata;
-  try {
-    // No rows give no columns, and say nothing about the names in `types`.
-    if (columnNames.length > 0)
-      for (const name of types.keys()) source.metadata.requireColumn(name);
-  } catch (error) {
-    await closeSource(source);
-    throw error;
-  }
+  // No rows give no columns, and say nothing about the names in `types`.
+  if (columnNames.length > 0) await freeingOnError(source, () => withTypes(source.metadata, types));
   return { ...source, inferred: columnNames.filter((name) => !given.has(name)) };
 }
 

@@ -1,6 +1,7 @@
 import { ValueError } from './value-error.ts';
 
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
+const LONG_INTEGER = /^[+-]?\d{16,20}$/;
 const INFINITY = /^[+-]?inf(inity)?$/i;
 
 export function parseFloatText(text: string, type: string): number {
@@ -12,7 +13,16 @@ export function parseFloatText(text: string, type: string): number {
   if (!Number.isFinite(value) || underflows) {
     throw new ValueError(text, `is out of range for ${type}`);
   }
+  if (Math.abs(value) > Number.MAX_SAFE_INTEGER && losesDigits(text, value)) {
+    throw new ValueError(text, `has more digits than ${type} holds`);
+  }
   return value;
+}
+
+/** Whether this is an integer, such as an id, that is neither the double nor a way to print it. */
+function losesDigits(text: string, value: number): boolean {
+  if (!LONG_INTEGER.test(text)) return false;
+  return BigInt(text) !== BigInt(value) && BigInt(text) !== BigInt(String(value));
 }
 
 /** The shortest text that reads back as this float: `0.1` for a float32, not `0.10000000149`. */
