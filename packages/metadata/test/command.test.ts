@@ -151,9 +151,57 @@ describe('the command line', () => {
     async (args) => expect(await run(...args)).toMatchObject({ code: 2, stdout: '' }),
   );
 
+  it.each([
+    [
+      ['convert', 'gone.json', '--to', 'yaml'],
+      1,
+      { code: 'FILE_UNREADABLE', details: { file: 'gone.json' } },
+    ],
+    [['convert', file, '--too', 'yaml'], 2, { code: 'OPTION_INVALID' }],
+  ])('gives the failure of %j as JSON too under --json', async (args, exit, error) => {
+    const { code, stdout, stderr } = await run(...args, '--json');
+    expect([code, JSON.parse(stdout)]).toMatchObject([exit, { error }]);
+    expect(stderr).toMatch(/^error/);
+  });
+
   it('shows a stack trace only with --debug', async () => {
     const args = ['convert', 'gone.json', '--to', 'yaml'];
     expect((await run(...args)).stderr).toMatch(/^error \[FILE_UNREADABLE\]: .*gone.json.*\n$/);
     expect((await run(...args, '--debug')).stderr).toContain('    at ');
+  });
+});
+
+describe('a command that is interrupted', () => {
+  const program = save(
+    'job.mjs',
+    `import { once } from 'node:events';
+    import { setImmediate } from 'node:timers/promises';
+    import { action, createProgram, runProgram } from ${JSON.stringify(here('../dist/cli/index.js'))};
+    import { LakekitError } from ${JSON.stringify(here('../dist/errors.js'))};
+    const job = action(async ({ run, write }, ending) => {
+      const alive = setInterval(() => {}, 1000);
+      process.kill(process.pid, 'SIGINT');
+      await once(run.signal, 'abort');
+      if (ending === 'echo') process.emit('SIGINT');
+      clearInterval(alive);
+      await setImmediate();
+      await write('cleaned up');
+      if (ending === 'doubt') throw new LakekitError('COMMIT_UNKNOWN', 'No answer.', '');
+      if (ending !== 'finish') run.signal.throwIfAborted();
+    });
+    await runProgram(createProgram('job', ${JSON.stringify(here('../package.json'))}).argument('<ending>').action(job));`,
+  );
+
+  it.each([
+    ['cleans up and exits 130', 'stop', 130, 'Stopped.'],
+    ['cleans up though npx passes the same press on', 'echo', 130, 'Stopped.'],
+    ['still shows what went wrong', 'doubt', 130, 'COMMIT_UNKNOWN'],
+    ['exits 0 if its job was done all the same', 'finish', 0, 'Stopping.'],
+  ])('%s', async (_, ending, code, notice) => {
+    expect(await runCommand(program, [ending], { cwd })).toEqual({
+      code,
+      stdout: 'cleaned up',
+      stderr: expect.stringContaining(notice),
+    });
   });
 });

@@ -23,6 +23,13 @@ export interface CommandContext {
   fail(): void;
 }
 
+let hasWritten = false;
+
+/** After a result, a second JSON value on stdout would spoil it. */
+export function hasWrittenResults(): boolean {
+  return hasWritten;
+}
+
 export function createContext(
   json: boolean,
   signal: AbortSignal,
@@ -33,6 +40,7 @@ export function createContext(
     process.stderr.write(`${printableLines(text)}\n`);
   };
   const write = async (chunk: string | Uint8Array) => {
+    hasWritten = true;
     if (process.stdout.isTTY) bar.clear();
     if (!process.stdout.write(chunk)) await once(process.stdout, 'drain', { signal });
   };

@@ -2,13 +2,16 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { isLakekitError, messageOf } from '../errors.ts';
-import { type CommandContext, createContext } from './context.ts';
+import { stringifyJson } from '../exact-json.ts';
+import { type CommandContext, createContext, hasWrittenResults } from './context.ts';
 import { printableLines } from './format.ts';
 import { ProgressBar } from './progress-bar.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_USAGE = 2;
 const EXIT_SIGNALLED = { SIGINT: 130, SIGTERM: 143 } as const;
+/** npx and pnpm pass on the Ctrl-C that the terminal has sent already, so one press arrives twice. */
+const ECHO_MILLIS = 300;
 
 /** A command with `--json`, `--debug`, and the version and description of its package.json. */
 export function createProgram(name: string, packageJson: URL): Command {
@@ -38,13 +41,16 @@ export function action<Args extends unknown[]>(
     const command = args.pop() as Command;
     const { json: _json, debug: _debug, ...options } = args.pop() as Record<string, unknown>;
     const bar = new ProgressBar();
-    const signal = abortOnSignals(bar);
+    const { signal, exitCode } = abortOnSignals(bar);
     const context = createContext(command.optsWithGlobals().json === true, signal, bar);
     try {
       await handler(context, ...([...args, options] as Args));
     } catch (error) {
       if (!signal.aborted) throw error;
-      context.notice('Stopped.');
+      // How a job ended matters all the more then, as when it is unknown whether it committed.
+      const isNews = isLakekitError(error) && error.cause !== signal.reason;
+      context.notice(isNews ? describeError(error) : 'Stopped.');
+      process.exitCode = exitCode();
     } finally {
       bar.clear();
     }
@@ -58,35 +64,56 @@ export async function runProgram(program: Command): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` that has seen enough is no failure.
     if (error.code === 'EPIPE') process.exit();
-    process.exit(reportError(error, false));
+    process.exit(reportError(error, {}));
   });
+  // Nor is a job cut off because nobody reads its notices any more.
+  process.stderr.on('error', () => {});
   try {
     await program.parseAsync();
   } catch (error) {
-    process.exitCode = reportError(error, program.opts().debug === true);
+    process.exitCode = reportError(error, program.opts());
   }
 }
 
-/** The first signal lets the job clean up after itself. A second one ends the process. */
-function abortOnSignals(bar: ProgressBar): AbortSignal {
+/**
+ * The first signal lets the job clean up after itself. A second one ends the process. A job that
+ * is too far on to stop exits 0, so that a script does not run it again.
+ */
+function abortOnSignals(bar: ProgressBar): { signal: AbortSignal; exitCode: () => number } {
   const controller = new AbortController();
+  let first: { at: number; exitCode: number } | undefined;
   for (const [name, exitCode] of Object.entries(EXIT_SIGNALLED)) {
     process.on(name, () => {
       bar.clear();
-      if (controller.signal.aborted) process.exit(exitCode);
+      if (first && performance.now() - first.at > ECHO_MILLIS) process.exit(exitCode);
+      if (first) return;
+      first = { at: performance.now(), exitCode };
       process.stderr.write('Stopping. Press Ctrl-C again to skip the clean-up.\n');
-      process.exitCode = exitCode;
       controller.abort();
     });
   }
-  return controller.signal;
+  return { signal: controller.signal, exitCode: () => first?.exitCode ?? EXIT_FAILED };
 }
 
-function reportError(error: unknown, debug: boolean): number {
+function describeError(error: unknown): string {
+  return `${isLakekitError(error) ? `error [${error.code}]` : 'error'}: ${messageOf(error)}`;
+}
+
+/** Returns the exit code. */
+function reportError(error: unknown, { debug, json }: { debug?: true; json?: true }): number {
+  const isParser = error instanceof CommanderError;
+  if (isParser && error.exitCode === 0) return 0;
   // Commander has printed its own message by now.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
-  const label = isLakekitError(error) ? `error [${error.code}]` : 'error';
-  const text = debug ? inspect(error, { depth: 5 }) : `${label}: ${messageOf(error)}`;
-  process.stderr.write(`${printableLines(text)}\n`);
-  return isLakekitError(error, 'OPTION_INVALID') ? EXIT_USAGE : EXIT_FAILED;
+  if (!isParser) {
+    const text = debug ? inspect(error, { depth: 5 }) : describeError(error);
+    process.stderr.write(`${printableLines(text)}\n`);
+  }
+  if (json && !hasWrittenResults()) process.stdout.write(`${errorAsJson(error)}\n`);
+  return isParser || isLakekitError(error, 'OPTION_INVALID') ? EXIT_USAGE : EXIT_FAILED;
+}
+
+function errorAsJson(error: unknown): string {
+  const fallback = error instanceof CommanderError ? 'OPTION_INVALID' : 'UNEXPECTED';
+  const { code, details } = isLakekitError(error) ? error : { code: fallback, details: {} };
+  return stringifyJson({ error: { code, message: messageOf(error), details } }, 2);
 }
