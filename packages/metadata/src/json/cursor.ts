@@ -2,23 +2,20 @@ import { decodeUtf8 } from '../arrow/build/builder.ts';
 import { bytesOf } from '../arrow/layout.ts';
 import { LakekitError } from '../errors.ts';
 import { MAX_TYPE_DEPTH } from '../types/data-type.ts';
+import { BACKSLASH, codeUnitAt, ESCAPED_BYTES, unescapeBytes } from './escapes.ts';
 
 export const QUOTE = 0x22;
 export const OPEN_ARRAY = 0x5b;
 export const CLOSE_ARRAY = 0x5d;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
-export const NULL_START = 0x6e;
+const NULL_START = 0x6e;
 export const LINE_FEED = 0x0a;
 export const END = -1;
 const COMMA = 0x2c;
 const COLON = 0x3a;
-const BACKSLASH = 0x5c;
 const MINUS = 0x2d;
 const ZERO = 0x30;
-const IS_ONE_LETTER_ESCAPE = new Uint8Array(256);
-for (const letter of Buffer.from('"\\/bfnrt')) IS_ONE_LETTER_ESCAPE[letter] = 1;
-const ESCAPE = /^\\u[0-9a-fA-F]{4}/;
 const ESCAPE_START = /^\\(u[0-9a-fA-F]{0,3})?$/;
 
 /** Bytes that are not JSON. Whoever knows the file or the URL adds the place. */
@@ -111,8 +108,9 @@ export class JsonCursor {
 
   /** The text of the string that was just skipped. */
   textOf(start: number, hasEscapes: boolean): string {
-    if (hasEscapes) return JSON.parse(decodeUtf8(this.bytes, start, this.at));
-    return decodeUtf8(this.bytes, start + 1, this.at - 1);
+    if (!hasEscapes) return decodeUtf8(this.bytes, start + 1, this.at - 1);
+    const plain = unescapeBytes(this.bytes, start + 1, this.at - 1);
+    return decodeUtf8(plain, 0, plain.length);
   }
 
   /** The next value as it is written. */
@@ -207,9 +205,8 @@ export class JsonCursor {
   }
 
   #checkEscape(at: number): void {
-    if (IS_ONE_LETTER_ESCAPE[this.#byteAt(at + 1) & 0xff] === 1) return;
+    if (ESCAPED_BYTES[this.#byteAt(at + 1) & 0xff] !== 0 || codeUnitAt(this.bytes, at) >= 0) return;
     const text = this.bytes.toString('latin1', at, at + 6);
-    if (ESCAPE.test(text)) return;
     this.at = ESCAPE_START.test(text) ? this.end : at;
     throw this.unexpected('an escape such as \\n or \\\\');
   }

@@ -12,6 +12,7 @@ import {
   QUOTE,
   startsNumber,
 } from './cursor.ts';
+import { unescapeBytes } from './escapes.ts';
 import { KeyReader } from './keys.ts';
 
 /** Moves past one JSON value, and appends it to the builder that it was made for. */
@@ -70,7 +71,7 @@ function stringDecoder(builder: ColumnBuilder): ValueDecoder {
     const byte = cursor.peek();
     const start = cursor.at;
     if (byte === QUOTE) {
-      if (cursor.skipString()) builder.appendText(cursor.textOf(start, true));
+      if (cursor.skipString()) appendEscaped(builder, cursor, start);
       else builder.appendUtf8(cursor.bytes, start + 1, cursor.at - 1);
     } else if (cursor.skipNull()) builder.appendNull();
     else {
@@ -95,12 +96,17 @@ function decodeOther(cursor: JsonCursor, builder: ColumnBuilder): void {
   const byte = cursor.peek();
   const start = cursor.at;
   if (byte === QUOTE) {
-    if (cursor.skipString()) builder.appendText(cursor.textOf(start, true));
+    if (cursor.skipString()) appendEscaped(builder, cursor, start);
     else builder.appendUtf8(cursor.bytes, start + 1, cursor.at - 1);
   } else if (builder.type.kind === 'bool' && (byte === 0x74 || byte === 0x66)) {
     cursor.skipValue();
     builder.append(byte === 0x74);
   } else appendNullOrRefuse(cursor, builder);
+}
+
+function appendEscaped(builder: ColumnBuilder, cursor: JsonCursor, quote: number): void {
+  const plain = unescapeBytes(cursor.bytes, quote + 1, cursor.at - 1);
+  builder.appendUtf8(plain, 0, plain.length);
 }
 
 function appendNullOrRefuse(cursor: JsonCursor, builder: ColumnBuilder): void {
@@ -110,7 +116,7 @@ function appendNullOrRefuse(cursor: JsonCursor, builder: ColumnBuilder): void {
 
 /** An error that shows the next value as the input spells it. */
 export function refuseValue(cursor: JsonCursor, reason: string, remedy?: string): ValueError {
-  const source = cursor.readSource().slice(0, 100).replace(/\s+/g, ' ');
+  const source = cursor.fork().readSource().slice(0, 100).replace(/\s+/g, ' ');
   return new ValueError(
     { [Symbol.for('nodejs.util.inspect.custom')]: () => source },
     reason,

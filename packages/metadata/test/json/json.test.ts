@@ -35,6 +35,13 @@ describe('decoding JSON', () => {
     ]);
   });
 
+  it('reads every kind of escape, in short and long strings', async () => {
+    const escapes = String.raw`\"\\\/\b\f\n\r\t\u0000\u007F\u00e9\u07ff\u0800\uffff\uD83D\ude00é`;
+    for (const text of [`{"s":"${escapes}"}`, `{"\\u0073":"${escapes.repeat(2000)}"}`]) {
+      expect(await read(text, schema({ s: 'string' }))).toEqual([JSON.parse(text)]);
+    }
+  });
+
   it('gives a string column the source text of other values', async () => {
     const rows = await read('{"s":1.50}{"s":{"a": [1]}} {"s":true}', schema({ s: 'string' }));
     expect(rows.map((row) => row.s)).toEqual(['1.50', '{"a": [1]}', 'true']);
@@ -93,7 +100,9 @@ describe('decoding JSON', () => {
     ['{"n":1,"n":2}', /column "n": 2 is a second value/],
     ['{"n":[1]}', /\[1\] does not fit int32/],
     ['{"n":1}\n{"n":12', /line 2: The JSON is cut short/],
-    ['[{"n":1}]', /is not an object\. Give one object after another/],
+    ['{"s":"a\\ud83d"}', /column "s".*half of a surrogate pair/],
+    ['{"s":"\\u12g4"}', /Expected an escape/],
+    ['[\n{"n":1}\n]', /line 1: .*is not an object\. Give one object after another/],
     [`{"n":${'['.repeat(100_000)}`, /nested more than 64 deep/],
     [Buffer.from('\ufeff{"n":1}', 'utf16le'), /UTF-16/],
     [Buffer.from('{"s":"é"}', 'latin1'), /column "s".*not valid UTF-8/],

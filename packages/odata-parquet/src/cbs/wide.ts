@@ -19,7 +19,7 @@ import { ODataError } from '../errors.ts';
 import { describeMeasure, type Measure } from './columns.ts';
 
 /** The cells of one wide row may lie anywhere, so they are first dealt out to buckets of this size. */
-const BUCKET_ROWS = 500_000;
+const BUCKET_ROWS = 250_000;
 const BATCH_CELLS = 1_000_000;
 const CELL_COLUMNS = /^(Id|Measure(_label|_unit)?|ValueAttribute|Value|StringValue)$/;
 

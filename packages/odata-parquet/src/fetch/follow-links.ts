@@ -8,7 +8,9 @@ const LINK_AT_END = /"@?odata\.nextLink"\s*:\s*"(https?:[^"\\]+)"\s*}\s*$/;
 /** After this many wrong predictions the links are taken to follow no rule. */
 const MAX_MISSES = 2;
 /** Pages that may be decoding while as many others as `concurrency` allows are on their way. */
-const DECODING = 3;
+const DECODING = 2;
+/** Of larger pages fewer are fetched ahead, so that they take no more memory. */
+const BYTES_PER_REQUEST = 24 * 1024 * 1024;
 
 export interface Linked {
   readonly next?: string | undefined;
@@ -69,6 +71,7 @@ class PagesAhead<Page> {
   readonly #started = new Map<string, { page: Promise<Page>; cancel: AbortController }>();
   #awaited = '';
   #misses = 0;
+  #pageBytes = 1;
 
   constructor(client: ServiceClient, walk: Walk<Page>) {
     this.#client = client;
@@ -86,8 +89,7 @@ class PagesAhead<Page> {
   expect(url: string, next: string | undefined): void {
     if (next === undefined) this.#awaited = '';
     else if (this.#started.size > 0 && !this.#started.has(next)) this.#misses++;
-    const { concurrency } = this.#client;
-    const count = concurrency === 1 || this.#misses >= MAX_MISSES ? 0 : concurrency - 1 + DECODING;
+    const count = this.#predictable();
     const wanted = next ? [next, ...predictLinks(url, next, count, this.#walk.rows)] : [];
     for (const [started, { cancel }] of this.#started) {
       if (wanted.includes(started)) continue;
@@ -95,6 +97,14 @@ class PagesAhead<Page> {
       this.#started.delete(started);
     }
     for (const link of wanted) if (!this.#started.has(link)) this.#start(link);
+  }
+
+  /** How many pages to fetch past the next one. */
+  #predictable(): number {
+    const { concurrency } = this.#client;
+    if (concurrency === 1 || this.#misses >= MAX_MISSES) return 0;
+    const fitting = Math.floor((concurrency * BYTES_PER_REQUEST) / this.#pageBytes) - 1;
+    return Math.max(Math.min(concurrency - 1 + DECODING, fitting), 0);
   }
 
   #start(url: string): void {
@@ -107,6 +117,7 @@ class PagesAhead<Page> {
 
   #load(url: string, signal: AbortSignal): Promise<Page> {
     const read = (response: Response) => {
+      this.#pageBytes = Math.max(this.#pageBytes, response.body.length);
       // The link stands at the end, where it can be seen long before the rows are decoded.
       const likelyNext = LINK_AT_END.exec(response.body.subarray(-4096).toString())?.[1];
       if (url === this.#awaited && likelyNext && likelyNext !== url) this.expect(url, likelyNext);

@@ -1,4 +1,5 @@
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { createRequire } from 'node:module';
+import type * as Xml from 'fast-xml-parser';
 import { absentIfRefused, ODataError } from '../errors.ts';
 import type { ServiceClient } from '../fetch/client.ts';
 import type { Response } from '../fetch/transport.ts';
@@ -26,6 +27,8 @@ function parseSchemas({ url, body }: Response): Element[] | undefined {
   if (body.length > MAX_METADATA_BYTES || !/<(\w+:)?Edmx\b/.test(body.toString('utf8', 0, 8192))) {
     return undefined;
   }
+  // Its CommonJS build is one file, which loads five times as fast.
+  const { XMLParser, XMLValidator }: typeof Xml = createRequire(import.meta.url)('fast-xml-parser');
   const text = new TextDecoder().decode(body);
   const validity = XMLValidator.validate(text);
   if (validity !== true) {
