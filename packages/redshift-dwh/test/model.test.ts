@@ -122,7 +122,7 @@ describe('a model', () => {
     expect((await readWarehouse(file)).facts[0].lookups[0].unmatched).toBe('null');
   });
 
-  it('is stored in the words of format 1', async () => {
+  it('is stored in the words and tables of format 1', async () => {
     const models = [
       withHistory,
       shop({ unmatched: 'unknown' }),
@@ -133,7 +133,10 @@ describe('a model', () => {
         [...items].map((item) => `${[table, ...item].join(' | ')}\n`),
       ),
     );
-    await expect(lines.join('')).toMatchFileSnapshot('./format-1.txt');
+    const tables = (await warehouseSql(withHistory)).match(
+      /^create table "public"."(dwh_|staging_songs)[^;]*;\n/gm,
+    );
+    await expect([...lines, ...tables].join('')).toMatchFileSnapshot('./format-1.txt');
   });
 });
 

@@ -201,6 +201,8 @@ describe.skipIf(!redshift)('Redshift', () => {
     expect((await failureOf(site.load(shop(), { manifests: undefined }))).message).toMatch(
       /--manifests/,
     );
+    const inside = { manifests: site.urlOf('items/manifests') };
+    expect((await failureOf(site.load(shop(), inside))).message).toMatch(/outside its folders/);
     const rows = [{ sku: 'a', label: 'x', at: 1 }];
     expect((await failureOf(site.load(shop(), { sources: { items: rows } }))).message).toMatch(
       /reads only from S3/,

@@ -7,8 +7,11 @@ import type { Timed } from '../../harness/contender.ts';
 
 const AT_ONCE = 64;
 
-export async function load(options: LoadOptions, timed: Timed): Promise<void> {
-  await timed(() => loadWarehouse('sparkify', options));
+export async function load(
+  { model = 'sparkify', ...options }: LoadOptions & { model?: string },
+  timed: Timed,
+): Promise<void> {
+  await timed(() => loadWarehouse(model, options));
 }
 
 export async function upload(

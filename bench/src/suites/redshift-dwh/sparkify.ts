@@ -108,11 +108,8 @@ export async function compareNextDay(
   if (!bench.wants(name)) return;
   const folder = await newFolder(bench);
   const sources = await writeSparkify(folder, size);
-  const args = runArgs(
-    postgres.url,
-    sources,
-    rule === 'history' ? await writeHistoryModel(folder) : 'sparkify',
-  );
+  const model = rule === 'history' ? await writeHistoryModel(folder) : 'sparkify';
+  const args = runArgs(postgres.url, sources, model);
   const nextDay = join(sources.events, eventFileName(30));
   const tables = {
     users: 'user_id, level',
@@ -134,6 +131,12 @@ export async function compareNextDay(
     name,
     contenders: [
       { ...common, name: 'one more day', before: loadMonth },
+      {
+        ...common,
+        name: 'the same, by loadWarehouse',
+        before: loadMonth,
+        command: nodeJob(JOBS, 'load', { model, db: postgres.url, sources }),
+      },
       { ...common, name: 'nothing new' },
       { ...common, name: 'first load', before: () => reset(postgres) },
     ],

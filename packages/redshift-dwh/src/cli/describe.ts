@@ -100,6 +100,10 @@ export function describeTeardown({ actions, region, dryRun, snapshot }: Teardown
   ];
   if (actions.some(({ action }) => action === 'leave'))
     notes.push('What "up" did not tag is left alone.');
-  if (dryRun) notes.push('Nothing has been deleted yet.');
+  if (actions.every(({ action }) => action === 'absent')) {
+    notes.push(
+      'Nothing was found. Give the --name, --region and --serverless that "up" was given.',
+    );
+  } else if (dryRun) notes.push('Nothing has been deleted yet.');
   return `${describeActions(actions, region)}\n\n${notes.join('\n')}`;
 }

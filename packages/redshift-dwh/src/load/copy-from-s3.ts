@@ -71,10 +71,15 @@ function manifestFolder({ input: { source, location = '' } }: LandJob): string {
     const problem = `Redshift reads only from S3, and the source "${source.name}" is not there.`;
     throw new WarehouseError('OPTION_INVALID', problem, 'Upload it, and give its s3:// location.');
   }
-  if (source.manifests) return source.manifests;
+  const isInside = `${source.manifests}/`.startsWith(location.replace(/\/?$/, '/'));
+  if (source.manifests && !isInside) return source.manifests;
   const remedy =
     "Give --manifests s3://bucket/folder/, in the data's region and outside its folders.";
-  throw new WarehouseError('OPTION_INVALID', 'Redshift needs a folder for manifests.', remedy);
+  throw new WarehouseError(
+    'OPTION_INVALID',
+    'Redshift needs a folder of its own for manifests.',
+    remedy,
+  );
 }
 
 async function groupFiles({ input: { source, store }, files }: LandJob): Promise<Group[]> {

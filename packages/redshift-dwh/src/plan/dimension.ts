@@ -16,7 +16,7 @@ export function buildDimension(context: PlanContext, table: Dimension, isEmpty: 
   const landing = tableIn(context, table.source.table);
   const query = applyRule(table, candidatesIn(context, table, landing), context.dialect);
   if (isEmpty && table.rule.kind !== 'latest' && !table.unknown) {
-    const insert = insertMissing(context, table, sql`(\n${query}\n)`, true);
+    const insert = insertMissing(context, table, sql`(\n${query}\n)`, undefined);
     return [...insert, ...overflowChecks(table, tableIn(context, table.name))];
   }
   const changes = isEmpty
@@ -26,7 +26,7 @@ export function buildDimension(context: PlanContext, table: Dimension, isEmpty: 
     ...findRows(context, table, query),
     ...(isEmpty ? [] : keepMovedVersions(context, table)),
     ...changes,
-    ...insertMissing(context, table, ROWS, isEmpty),
+    ...insertMissing(context, table, ROWS, isEmpty ? undefined : ROWS),
     ...putUnknownMember(context, table),
     ...noteLatest(context, table),
     drop(ROWS),
@@ -41,7 +41,7 @@ export function updateDimension(context: PlanContext, table: Dimension, delta: D
     const query = applyRule(table, fresh, context.dialect);
     return [
       ...findRows(context, table, query),
-      ...insertMissing(context, table, ROWS, false),
+      ...insertMissing(context, table, ROWS, ROWS),
       drop(ROWS),
     ];
   }
@@ -56,7 +56,7 @@ export function updateDimension(context: PlanContext, table: Dimension, delta: D
     ...keepMovedVersions(context, table),
     ...(mayDeleteRows(table, delta) ? deleteStale(context, table, ROWS, KEYS) : []),
     ...(kind === 'time' ? [] : updateChanged(context, table, ROWS)),
-    ...insertMissing(context, table, ROWS, false),
+    ...insertMissing(context, table, ROWS, ROWS),
     ...(kind === 'latest' ? [{ sql: deleteUsing(context, latest, KEYS, table.key) }] : []),
     ...noteLatest(context, table),
     drop(ROWS),

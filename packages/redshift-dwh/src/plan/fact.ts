@@ -46,7 +46,7 @@ export function buildFact(context: PlanContext, plan: FactPlan, isEmpty: boolean
     ...plan.lookups.flatMap((lookup) => fillLookup(context, lookup)),
     ...resolveRows(context, plan, input),
     ...changes,
-    ...insertMissing(context, fact, keptRows(plan), isEmpty),
+    ...insertMissing(context, fact, keptRows(plan), isEmpty ? undefined : ROWS),
     drop(ROWS),
   ];
 }
@@ -77,7 +77,7 @@ join ${touchedKeys(lookup)} as k on ${matchesKeys(lookup, 'k')}`,
     doubtful.push(sql`select ${grain}\nfrom (\n${gone}\n) as f`);
   }
   const inputs = delta ? [probedRows(context, plan, newRows(fact.source))] : [];
-  const insert = [...insertMissing(context, fact, keptRows(plan), false), drop(ROWS)];
+  const insert = [...insertMissing(context, fact, keptRows(plan), ROWS), drop(ROWS)];
   if (doubtful.length === 0) return [...resolveRows(context, plan, unionOf(inputs)), ...insert];
 
   const redo = sql`select distinct ${identifiers(fact.key)}\nfrom (\n${unionOf(doubtful)}\n) as doubtful`;

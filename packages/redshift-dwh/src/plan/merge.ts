@@ -1,4 +1,5 @@
 import { identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
+import { isNumber, isTime } from '../model/values.ts';
 import { contentColumns, identityOf, namesOf, type StarTable } from '../model/warehouse.ts';
 import {
   allOf,
@@ -78,18 +79,21 @@ where ${equalOn(identity, table.name, '_r')} and ${anyOf(changes)}`;
 /**
  * Inserts the rows that the table lacks. A fact that differs from one of the same grain goes in
  * too, and so fails the grain's check.
+ *
+ * @param span A work table that has all the keys of `rows`. Absent when the table is empty.
  */
 export function insertMissing(
   context: PlanContext,
   table: StarTable,
   rows: Sql,
-  isEmpty: boolean,
+  span: Sql | undefined,
 ): Step[] {
   const target = tableIn(context, table.name);
   const names = namesOf(contentColumns(table));
   const values = names.map((name) => identifier('r', name));
   const retired = retiredTable(table);
-  const joins = isEmpty ? [] : [sql`left join ${target} as t on ${isSameRow(table)}`];
+  const isThere = allOf([isSameRow(table), ...within(table, span)]);
+  const joins = span ? [sql`left join ${target} as t on ${isThere}`] : [];
   const after: Step[] = [];
   if (retired && table.surrogateKey) {
     const old = tableIn(context, retired.name);
@@ -100,8 +104,18 @@ export function insertMissing(
   }
   const insert = sql`insert into ${target} (${identifiers(names)})
 select ${join(values)}
-${join([sql`from ${rows} as r`, ...joins], sql`\n`)}${whereAll(isEmpty ? [] : [isMissing(table, 't')])}`;
+${join([sql`from ${rows} as r`, ...joins], sql`\n`)}${whereAll(span ? [isMissing(table, 't')] : [])}`;
   return [{ sql: insert, tally: 'inserted' }, ...after];
+}
+
+/** New rows mostly come after the old in time or number, which an index or a sort key can use. */
+function within(table: StarTable, span: Sql | undefined): Sql[] {
+  const [first] = columnsNamed(table, table.key);
+  if (!span || !first || !(isTime(first.type) || isNumber(first.type))) return [];
+  const name = identifier(first.name);
+  return [
+    sql`t.${name} between (select min(${name}) from ${span}) and (select max(${name}) from ${span})`,
+  ];
 }
 
 /** Redshift's identity columns leave gaps and cannot give a key back, so keys are counted here. */
