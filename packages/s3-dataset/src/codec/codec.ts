@@ -14,7 +14,7 @@ import {
 } from './tasks.ts';
 
 /** Below this much Arrow data, a worker takes longer to start and warm up than it saves. */
-const LARGE_JOB_BYTES = 96 * 1024 * 1024;
+const LARGE_JOB_BYTES = 256 * 1024 * 1024;
 const MAX_DEFAULT_WORKERS = 3;
 /** A worker has its next tasks at hand while this thread is busy with one of its own. */
 const TASKS_PER_WORKER = 3;

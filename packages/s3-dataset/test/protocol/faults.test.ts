@@ -1,6 +1,7 @@
 // biome-ignore assist/source/organizeImports: the harness must replace modules before they load
 import { freshMemory, intercepted, markerKinds, never, plainRows, rowText } from './harness.ts';
 import { describe, expect, it } from 'vitest';
+import { settleWrites } from '../../src/commit/settle.ts';
 import {
   compactDataset,
   deleteDataset,
@@ -155,6 +156,14 @@ describe.each([disk, s3].filter(Boolean))('on $name', (place) => {
 });
 
 describe('recover', () => {
+  it('leaves the markers of a write that opened during its listing', async () => {
+    const store = freshMemory();
+    const keys = ['_lakekit.late.append.aa.aa.open', '_lakekit.late.beat'];
+    for (const key of keys) await store.putMarker(key);
+    await settleWrites(store, { writes: [], strays: ['late'] }, 0);
+    expect([...store.objects.keys()]).toEqual(keys);
+  });
+
   it.each([
     { state: 'before its commit', call: 'putOutcome', after: BEFORE },
     { state: 'after its commit', call: 'getOutcome', after: INPUT },

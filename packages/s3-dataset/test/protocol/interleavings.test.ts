@@ -203,6 +203,8 @@ async function play(seed: number, counts: Record<string, number>) {
       'CLEANUP_FAILED',
       'SCHEMA_MISMATCH',
       'VALUE_INVALID',
+      // An aborted write may miss the files that it was reading before it learns of the abort.
+      'DATASET_CHANGED',
     ]).toContain(error?.code);
     if (error) expect(error.code, error.stack).toBeDefined();
     const changes = value?.removedFiles.length > 0 || value?.files?.length > 0;
