@@ -8,5 +8,5 @@ export {
 } from './errors.ts';
 export { type Drivers, type OpenOptions, openDatabase, withDatabase } from './open.ts';
 export { printResult, runQueryCommand } from './query-command.ts';
-export { type DatabaseTarget, isDatabaseTarget, type PgHandle } from './target.ts';
+export { type DatabaseTarget, isDatabaseTarget, locate, type PgHandle } from './target.ts';
 export { transactionSettings } from './transaction.ts';
