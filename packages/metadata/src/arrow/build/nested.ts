@@ -7,6 +7,7 @@ import { ValueError, withinField } from '../values/value-error.ts';
 import { ColumnBuilder } from './builder.ts';
 import { BinaryBuilder, FixedBinaryBuilder, RangeBuilder, StringBuilder } from './bytes.ts';
 import { BoolBuilder, NullBuilder } from './flags.ts';
+import { type InOrderAppender, inOrderAppender } from './in-order.ts';
 import { DecimalBuilder, FloatBuilder, IntegerBuilder } from './numbers.ts';
 import { DateBuilder, TimeBuilder, TimestampBuilder } from './temporal.ts';
 
@@ -103,10 +104,12 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
   // Through an object the names become V8's interned strings, which compare by address.
   readonly #names = this.type.fields.map(({ name }) => Object.keys({ [name]: 0 })[0] as string);
   readonly #slots = new Map(this.#names.map((name, slot) => [name, slot]));
+  #inOrder: InOrderAppender | undefined;
 
   append(value: unknown): void {
-    if (isRecord(value)) this.#appendRecord(value);
-    else this.appendNullOrRefuse(value, 'an object');
+    if (!isRecord(value)) this.appendNullOrRefuse(value, 'an object');
+    else if (this.#appendInOrder(value)) this.rows.next();
+    else this.#appendRecord(value);
   }
 
   override appendNull(): void {
@@ -121,6 +124,16 @@ export class StructBuilder extends ColumnBuilder<TypeOfKind<'struct'>> {
   override truncate(length: number): void {
     super.truncate(length);
     for (const field of this.fields) field.truncate(length);
+  }
+
+  #appendInOrder(record: Fields): boolean {
+    this.#inOrder ??= inOrderAppender(this.#names);
+    try {
+      return this.#inOrder(record, this.#names, this.fields);
+    } catch (error) {
+      const failing = this.fields.findIndex((field) => field.length === this.length);
+      throw withinField(error, this.#names[failing] ?? '');
+    }
   }
 
   #appendRecord(record: Fields): void {

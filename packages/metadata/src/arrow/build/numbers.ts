@@ -8,6 +8,9 @@ import { ColumnBuilder, grown } from './builder.ts';
 import { POWERS_OF_TEN, scanned, scanPlainNumber } from './digits.ts';
 
 const MAX_INTEGER_DIGITS = 20;
+/** Text up to this length may be a plain number, which is quicker to read from its bytes. */
+const SHORT_TEXT = 17;
+const shortText = Buffer.alloc(SHORT_TEXT * 3);
 
 /** The base of the types that store one number of up to 64 bits a row. */
 export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder<Type> {
@@ -129,9 +132,13 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
 
   /** A number counts as its shortest text: 19.99 fits a scale of 2, and 0.1 + 0.2 does not. */
   append(value: unknown): void {
-    if (typeof value === 'string') this.appendText(value);
-    else if (typeof value === 'number' || typeof value === 'bigint') this.appendText(String(value));
-    else this.appendNullOrRefuse(value, 'the text of a number');
+    if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') {
+      this.appendNullOrRefuse(value, 'the text of a number');
+      return;
+    }
+    const text = String(value);
+    if (text.length > SHORT_TEXT) this.appendText(text);
+    else this.appendUtf8(shortText, 0, shortText.write(text));
   }
 
   override appendText(text: string): void {

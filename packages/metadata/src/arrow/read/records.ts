@@ -1,11 +1,9 @@
+import { compile } from '../compile.ts';
 import { withinField } from '../values/value-error.ts';
 import type { Reader } from './scalars.ts';
 
 type RecordReader = Reader<Record<string, unknown>>;
 type Factory = (readers: readonly Reader<unknown>[]) => RecordReader;
-
-const MAX_CACHED = 256;
-const factories = new Map<string, Factory>();
 
 /** Reads objects that have these keys, each from its own reader. */
 export function recordReader(
@@ -31,10 +29,7 @@ function factoryOf(names: readonly string[]): Factory {
   const members = names.map((name, slot) => `${keyLiteral(name)}: read${slot}(row)`);
   const locals = names.map((_, slot) => `const read${slot} = readers[${slot}];`);
   const body = `${locals.join('')} return (row) => ({ ${members.join(', ')} });`;
-  const factory = factories.get(body) ?? (new Function('readers', body) as Factory);
-  if (factories.size >= MAX_CACHED) factories.clear();
-  factories.set(body, factory);
-  return factory;
+  return compile('readers', body);
 }
 
 /** A name enters the code only as a string literal. Unbracketed, `__proto__` would set the prototype. */
