@@ -97,10 +97,15 @@ async function load(
   metadata: Metadata | undefined,
 ): Promise<IngestReport> {
   const { signal } = options;
-  const survey = await surveySources(sources, new Rejects(options.maxRejects ?? 0), options);
-  const table = await database.transaction((session) => locateTable(session, name), { signal });
-  if (!options.dryRun) await ensureLedger(database, table.schema, signal);
   const helpers = countHelpers(database, sources, options);
+  // The connections are made while the input is read.
+  const locate = () => database.session((session) => locateTable(session, name), { signal });
+  const [survey, table] = await Promise.all([
+    surveySources(sources, new Rejects(options.maxRejects ?? 0), options),
+    locate(),
+    ...Array.from({ length: helpers }, locate),
+  ]);
+  if (!options.dryRun) await ensureLedger(database, table.schema, signal);
   const request = { database, table, survey, options, metadata, helpers };
   try {
     return await database.transaction((transaction) => runLoad(transaction, request), { signal });

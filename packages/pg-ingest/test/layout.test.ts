@@ -100,6 +100,11 @@ describe('the layout', () => {
   it('keeps a first row whose values are missing', async () => {
     expect((await read('a,b,c\nx,NA,\ny,1,2\n')).rows).toHaveLength(2);
     expect((await read('1,,,\n2,a,3,b\n4,c,5,d\n')).rows).toHaveLength(3);
+    expect((await read('Ann,,\nBo,1,2\nCy,3,4\n')).rows).toHaveLength(3);
+  });
+
+  it('does not take a word after a blank line for the header', async () => {
+    expect((await read('name,n\nAnn,5\n\nBo,pending\nCy,6\nDi,7\n')).rows).toHaveLength(4);
   });
 
   it('reports the text that it skips', async () => {

@@ -113,6 +113,20 @@ describe.skipIf(!server)('a keyed load', () => {
     expect(await table.rows('select note, note_latest from $t where id = 1')).toEqual(['∅|b']);
   });
 
+  it.each([
+    ['bigint', '+5', '5'],
+    ['numeric', '1.0', '1.00'],
+    ['uuid', 'A'.repeat(32), 'aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa'],
+    ['date', '31 Jan 2024', '2024-01-31'],
+    ['timestamptz', '2024-01-31 10:00Z', '2024-01-31 11:00+01'],
+    ['inet', '1.2.3.4/32', '1.2.3.4'],
+  ])('knows one %s key in two spellings', async (type, first, second) => {
+    const table = fresh();
+    await table.query(`create table $t (id ${type}, x text)`);
+    await table.load(`id,x\n${first},a\n${second},b\n`, { key });
+    expect(await table.rows('select x from $t')).toEqual(['b']);
+  });
+
   it('rejects a row with no key', async () => {
     const loading = fresh().load('id,part,x\n1,a,p\n2,,q\n', { key: ['id', 'part'] });
     await expect(loading).rejects.toMatchObject({ details: { line: 3, column: 'part' } });

@@ -218,6 +218,14 @@ describe.skipIf(!server)('other inputs', () => {
     expect(await table.rows('select record from $t_raw where line = 3')).toEqual([lines[2]]);
   });
 
+  it('a JSON string stays a string in a json column', async () => {
+    const table = await made('n int, doc jsonb');
+    await table.loadFrom(
+      file('{"n":1,"doc":"12"}\n{"n":2,"doc":12}\n{"n":3,"doc":""}\n', 'data.jsonl'),
+    );
+    expect(await table.rows()).toEqual(['1|"12"', '2|12', '3|""']);
+  });
+
   it('plain objects keep their values', async () => {
     const table = fresh();
     const at = new Date('2024-01-31T10:00:00Z');

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import {
   action,
   type CommandContext,
@@ -14,19 +15,14 @@ import { addDatabaseFlag, addLoadFlags, type LoadFlags, optionsFromFlags } from 
 const DEFAULT_FOLDER = 'pg-ingest-data';
 
 /** Only a person at a terminal gets a database unasked. A job that lost its settings must fail. */
-function withDefaultDatabase<Options extends DatabaseOptions>(
+async function withDefaultDatabase<Options extends DatabaseOptions>(
   context: CommandContext,
   options: Options,
-): Options {
-  const { DATABASE_URL, PGHOST, PGPORT, PGDATABASE, PGUSER } = process.env;
-  const isNamed =
-    options.db !== undefined ||
-    DATABASE_URL !== undefined ||
-    PGHOST ||
-    PGPORT ||
-    PGDATABASE ||
-    PGUSER;
-  if (isNamed || !process.stderr.isTTY) return options;
+): Promise<Options> {
+  if (options.db !== undefined || !process.stderr.isTTY) return options;
+  const { locate } = await import('@lakekit/metadata/postgres');
+  const location = locate(undefined, DEFAULT_FOLDER);
+  if (location.kind !== 'folder' || location.path !== resolve(DEFAULT_FOLDER)) return options;
   context.notice(`No database is named, so this uses PGlite in ./${DEFAULT_FOLDER}.`);
   return { ...options, db: DEFAULT_FOLDER };
 }
@@ -40,14 +36,14 @@ async function load(context: CommandContext, files: string[], flags: LoadFlags):
   const { options, source } = await resolveOptions({ ...optionsFromFlags(flags), ...context.run });
   const isPiped = !process.stdin.isTTY && options.table !== undefined;
   const input = files.length > 0 ? files : (source ?? (isPiped ? '-' : undefined));
-  const report = await ingest(input, input ? withDefaultDatabase(context, options) : options);
+  const report = await ingest(input, input ? await withDefaultDatabase(context, options) : options);
   await context.report(report, () => describeLoad(report));
 }
 
 async function query(context: CommandContext, text: string, flags: DatabaseOptions): Promise<void> {
   const { runQueryCommand } = await import('@lakekit/metadata/postgres');
   const { useDatabase } = await import('../store/database.ts');
-  const options = { ...withDefaultDatabase(context, flags), ...context.run };
+  const options = { ...(await withDefaultDatabase(context, flags)), ...context.run };
   await useDatabase(options, {}, (database) => runQueryCommand(context, database, text));
 }
 
@@ -58,7 +54,11 @@ async function explain(
 ): Promise<void> {
   const { reconcile } = await import('../store/audit.ts');
   const { describeReconciliation } = await import('./describe.ts');
-  const report = await reconcile({ table, ...withDefaultDatabase(context, flags), ...context.run });
+  const report = await reconcile({
+    table,
+    ...(await withDefaultDatabase(context, flags)),
+    ...context.run,
+  });
   await context.report(report, () => describeReconciliation(report));
   if (!report.balanced) context.fail();
 }
@@ -69,7 +69,11 @@ async function prune(
   flags: PruneOptions,
 ): Promise<void> {
   const { pruneRaw } = await import('../store/audit.ts');
-  const report = await pruneRaw({ table, ...withDefaultDatabase(context, flags), ...context.run });
+  const report = await pruneRaw({
+    table,
+    ...(await withDefaultDatabase(context, flags)),
+    ...context.run,
+  });
   const { records, loads } = report;
   await context.report(
     report,

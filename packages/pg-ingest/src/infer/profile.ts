@@ -1,18 +1,20 @@
-import { COMMA, DOT } from '../read/ascii.ts';
+import { COMMA, DOT, MINUS, ZERO } from '../read/ascii.ts';
 import type { Rows } from '../read/rows.ts';
 import { ANY_ORDER, DAY_OR_MONTH_FIRST, isSameDayIn, moment, scanMoment } from './moments.ts';
-import { number, scanNumber, significantScale } from './numbers.ts';
+import { number, scanNumber, significantScale, skipDigits } from './numbers.ts';
 import { countCharacters, isBooleanWord, isMissingMarker } from './words.ts';
 
 /** Decimal marks as bits, since a value may be valid with either. */
 export const MARK_BITS = { '.': 1, ',': 2 } as const;
-export const ANY_MARK = 3;
+const ANY_MARK = 3;
 
 /** A plus and this many digits make a phone number. */
 const PHONE_DIGITS = 7;
 /** PostgreSQL's numeric holds 16,383 digits after the point. Nothing real comes near. */
 const MAX_DIGITS = 1000;
 const NINE = 0x39;
+const SAFE_DIGITS = 18;
+const DOT_ONLY = MARK_BITS['.'];
 const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|$)){4}$/;
 
 export interface Example {
@@ -22,7 +24,7 @@ export interface Example {
 }
 
 /** The most digits that a column's numbers have, when they are read with one decimal mark. */
-export class Extent {
+class Extent {
   whole = 0;
   scale = 0;
   /** `12.0` has a scale, but is a whole number. */
@@ -104,10 +106,29 @@ export class Profile {
       if (start === end) continue;
       if (end - start > this.longest) this.#addLength(bytes, start, end);
       if (this.words > this.#patience && this.words > this.typedValues) continue;
+      if (this.#isLikeEarlierNumbers(bytes, start, end)) {
+        this.numbers++;
+        continue;
+      }
       this.#record = record;
       if (!this.#addTyped(bytes, start, end)) this.#addOther(bytes.toString('utf8', start, end));
     }
     this.#rows = undefined;
+  }
+
+  /** Whether it is a plain number that tells nothing new, as all but a few in a long column are. */
+  #isLikeEarlierNumbers(bytes: Buffer, start: number, end: number): boolean {
+    if (this.numbers === 0) return false;
+    const first = bytes[start] === MINUS ? start + 1 : start;
+    const stop = skipDigits(bytes, first, end);
+    const whole = stop - first;
+    if (whole === 0 || whole > SAFE_DIGITS || (whole > 1 && bytes[first] === ZERO)) return false;
+    if (stop === end) return whole <= this.unmarked.whole;
+    const { withDot } = this;
+    const scale = end - stop - 1;
+    if (bytes[stop] !== DOT || this.marks !== DOT_ONLY || !withDot.hasFraction) return false;
+    const isWithin = whole <= withDot.whole && scale > 0 && scale <= withDot.scale;
+    return isWithin && skipDigits(bytes, stop + 1, end) === end;
   }
 
   #addLength(bytes: Buffer, start: number, end: number): void {

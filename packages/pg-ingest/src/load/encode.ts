@@ -5,8 +5,9 @@ import type { Column } from '../plan/columns.ts';
 import type { Plan } from '../plan/plan.ts';
 import { BACKSLASH, LF, TAB } from '../read/ascii.ts';
 import type { PassOptions } from '../read/file.ts';
-import { BARE, ESCAPED_NULL, type Records } from '../read/records.ts';
+import { BARE, ESCAPED_NULL, QUOTED, type Records } from '../read/records.ts';
 import type { Rows } from '../read/rows.ts';
+import { foldingOf, type KeyFilter } from './key-filter.ts';
 import { badRecord, type Rejects } from './rejects.ts';
 
 const LETTER_N = 0x4e;
@@ -15,6 +16,7 @@ export interface EncodeOptions extends PassOptions {
   /** Whether each line ends in its row's number. */
   readonly isNumbered: boolean;
   readonly rejects: Rejects;
+  readonly keys: KeyFilter | undefined;
 }
 
 /** The rows of all the files as COPY text. Every chunk ends at the end of a line. */
@@ -38,17 +40,23 @@ export function writeNull(out: CopyOutput): void {
 class FieldEncoder {
   readonly column: Column;
   readonly position: number;
+  /** Only for a part of the key. */
+  readonly folding: Uint8Array | undefined;
   readonly #convert: Convert | undefined;
   /** The kind of an empty field that is null in a text column too. */
   readonly #nullKind: number;
   readonly #isText: boolean;
+  /** Whether a JSON string, which has lost its quotes, needs them back. */
+  readonly #quotesStrings: boolean;
 
-  constructor(column: Column, file: SurveyedFile) {
+  constructor(column: Column, file: SurveyedFile, isKey: boolean) {
+    this.folding = isKey ? foldingOf(column) : undefined;
     this.column = column;
     this.position = file.positions.get(column.field.profile) ?? 2 ** 30 - 1;
     this.#convert = column.isVerbatim ? undefined : createConverter(column.conversion);
     this.#nullKind = file.source.format === 'csv' ? BARE : ESCAPED_NULL;
     this.#isText = column.conversion.type.kind === 'text';
+    this.#quotesStrings = file.source.format === 'jsonl' && /^jsonb?$/.test(column.baseType);
   }
 
   /** Gives what is wrong with the value, if anything. */
@@ -57,6 +65,10 @@ class FieldEncoder {
     const field = (records.firstFields[record] as number) + this.position;
     const start = records.fieldStarts[field] as number;
     const end = records.fieldEnds[field] as number;
+    if (this.#quotesStrings && records.fieldKinds[field] === QUOTED) {
+      out.text(JSON.stringify(records.cell(record, this.position)));
+      return undefined;
+    }
     if (start === end) {
       const kind = records.fieldKinds[field];
       if (!this.#isText || kind === ESCAPED_NULL || kind === this.#nullKind)
@@ -88,7 +100,10 @@ class RowEncoder {
     this.#file = file;
     this.#plan = plan;
     this.#options = options;
-    this.#fields = plan.columns.map((column) => new FieldEncoder(column, file));
+    this.#fields = plan.columns.map(
+      (column) =>
+        new FieldEncoder(column, file, options.keys !== undefined && plan.key.includes(column)),
+    );
   }
 
   encode(rows: Rows): Uint8Array {
@@ -104,16 +119,23 @@ class RowEncoder {
   }
 
   #writeRow(records: Records, record: number, out: CopyOutput): void {
+    const { keys } = this.#options;
+    const fields = this.#fields;
     const start = out.length;
-    for (const field of this.#fields) {
+    for (let slot = 0; slot < fields.length; slot++) {
+      const field = fields[slot] as FieldEncoder;
+      const from = out.length;
       const problem = field.write(records, record, out);
       if (problem !== undefined) {
+        keys?.endRow(false);
         out.length = start;
         this.#reject(records, record, field, problem, out);
         return;
       }
+      if (field.folding) keys?.addValue(out.bytes, from, out.length, field.folding);
       out.byte(TAB);
     }
+    keys?.endRow(true);
     out.reserve(SMALL_FIELD_BYTES);
     if (this.#options.isNumbered) out.integer(this.#file.lineOffset + records.lineOf(record));
     else out.length--;

@@ -2,6 +2,7 @@ import type { Database, Transaction } from '@lakekit/metadata/postgres';
 import type { SurveyedFile } from '../infer/survey.ts';
 import type { IngestOptions } from '../options.ts';
 import type { Plan, Table } from '../plan/plan.ts';
+import type { KeyFilter } from './key-filter.ts';
 import type { Rejects } from './rejects.ts';
 
 /** One load while it runs, inside the transaction that holds its table's lock. */
@@ -15,6 +16,8 @@ export interface Job {
   /** How many other connections copy into staging. With none, the transaction does. */
   readonly helpers: number;
   readonly rejects: Rejects;
+  /** Learns, while the rows are staged, whether a key may stand twice. */
+  readonly keys?: KeyFilter | undefined;
 }
 
 /** What became of the rows of a load, and of the stored rows that it lacked. */

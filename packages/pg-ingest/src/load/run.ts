@@ -102,10 +102,12 @@ async function takeTurn(
   table: Table,
   { timeZone = 'UTC' }: IngestOptions,
 ): Promise<void> {
-  // The transaction is idle while other connections copy, and joins whole tables after that.
+  // The transaction is idle while other connections copy. Then it joins whole tables, of which few
+  // rows differ, and finds those again by their key.
   await session.query(
     sql`select set_config('idle_in_transaction_session_timeout', '0', true),
       set_config('work_mem', '128MB', true), set_config('jit', 'off', true),
+      set_config('random_page_cost', '1.1', true), set_config('parallel_tuple_cost', '0', true),
       set_config('timezone', ${timeZone}, true), pg_advisory_xact_lock(${lockKey(table)})`,
   );
   // A deferred constraint would fail at the commit, with no row to blame.

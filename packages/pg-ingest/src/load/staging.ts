@@ -19,7 +19,7 @@ import { encodeRows } from './encode.ts';
 import type { Job } from './job.ts';
 
 /** No header simplifies to this. */
-export const ROW_NUMBER = 'pg-ingest row';
+const ROW_NUMBER = 'pg-ingest row';
 export const ROW = identifier(ROW_NUMBER);
 
 /** An explicit cast cuts a value to these types' lengths, where an assignment refuses it. */
@@ -118,7 +118,7 @@ export async function copyRows(
     options,
   );
   rejects.clear();
-  const chunks = encodeRows(files, plan, { ...pass, isNumbered, rejects });
+  const chunks = encodeRows(files, plan, { ...pass, isNumbered, rejects, keys: job.keys });
   // Each session takes the next chunk when it is ready for one, and none may close the rest.
   const shared = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
   const columns = [...plan.columns.map(({ name }) => name), ...(isNumbered ? [ROW_NUMBER] : [])];

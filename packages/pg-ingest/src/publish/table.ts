@@ -104,9 +104,10 @@ async function prepareKey(session: Session, plan: Plan): Promise<void> {
   if (!existing) return;
   const names = plan.key.map(({ name }) => name);
   const isHistory = plan.onChange === 'history';
-  const hadOurKey = isOurs && recorded?.key !== undefined;
-  const isSameKey = [...(recorded?.key ?? [])].sort().join() === [...names].sort().join();
-  if (hadOurKey && isSameKey && isHistory === (recorded?.onChange === 'history')) return;
+  const isRecordedKey = (columns: readonly string[]) =>
+    recorded?.key?.toSorted().join() === columns.toSorted().join();
+  if (isOurs && isRecordedKey(names) && isHistory === (recorded?.onChange === 'history')) return;
+  const hadOurKey = isOurs && isRecordedKey(existing.primaryKey);
   if (hadOurKey) await dropPrimaryKey(session, plan.target);
   if (names.length === 0) return;
   const isUnique =

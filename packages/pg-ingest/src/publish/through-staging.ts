@@ -2,6 +2,7 @@ import { identifier, identifiers, type Sql, sql, tableIdentifier } from '@lakeki
 import { isOpaque } from '../convert/value-type.ts';
 import { IngestError } from '../errors.ts';
 import { type Job, NOTHING, type Outcome } from '../load/job.ts';
+import { KeyFilter } from '../load/key-filter.ts';
 import { createStaging, ROW, stage, stagedColumns, stagedValue } from '../load/staging.ts';
 import { dropSuperseded, insertRows, mergeRows } from './merge.ts';
 import { applyToRows } from './refused-rows.ts';
@@ -15,14 +16,14 @@ export async function throughStaging(
 ): Promise<Outcome> {
   const { transaction, plan, staging, rejects } = job;
   await createStaging(job, [...stagedColumns(plan.columns), sql`${ROW} bigint`], false);
-  const copied = await stage(job, true, meanwhile);
+  const rows = job.files.reduce((sum, file) => sum + file.read, 0);
+  const keys = plan.key.length > 0 ? new KeyFilter(plan.key, rows) : undefined;
+  const copied = await stage({ ...job, keys }, true, meanwhile);
   const keysOnly = rejects.all.filter(({ hasKey }) => hasKey).length;
   job.options.onProgress?.({ phase: 'publishing', done: copied, unit: 'rows' });
   const unreadable = await rejectUnreadable(job);
-  const key = plan.key.map(({ name }) => name);
-  if (key.length > 0)
-    await transaction.query(sql`analyze ${tableIdentifier(staging)} (${identifiers(key)}, ${ROW})`);
-  const superseded = key.length > 0 ? await dropSuperseded(job) : 0;
+  if (keys?.mayRepeat || plan.missing !== 'keep') await analyzeKeys(job);
+  const superseded = keys?.mayRepeat ? await dropSuperseded(job) : 0;
   const staged = copied - keysOnly - unreadable - superseded;
   const deleted = await prepareTable(job);
   await refuseEarlierVersion(job, asOf);
@@ -30,10 +31,15 @@ export async function throughStaging(
     plan.target.existing && plan.mode === 'keyed'
       ? await mergeRows(job, staged, asOf)
       : { ...(await insertAll(job, staged, asOf)), deleted };
-  if (!plan.target.existing && key.length > 0)
-    await transaction.query(keyStatement(plan.target, plan));
+  if (!plan.target.existing && keys) await transaction.query(keyStatement(plan.target, plan));
   await transaction.query(sql`drop table ${tableIdentifier(staging)}`);
   return { ...outcome, superseded };
+}
+
+/** Without statistics the planner takes any column to have 200 different values. */
+async function analyzeKeys({ transaction, plan, staging }: Job): Promise<void> {
+  const key = identifiers(plan.key.map(({ name }) => name));
+  await transaction.query(sql`analyze ${tableIdentifier(staging)} (${key}, ${ROW})`);
 }
 
 async function insertAll(job: Job, staged: number, asOf: string): Promise<Outcome> {

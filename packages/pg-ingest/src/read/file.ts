@@ -1,7 +1,8 @@
 import type { Hash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
-import { pipeline, type Readable } from 'node:stream';
+import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { isLakekitError, messageOf, type RunOptions } from '@lakekit/metadata';
 import { IngestError } from '../errors.ts';
 
@@ -62,35 +63,57 @@ export async function openFile(path: string, name: string): Promise<InputFile> {
   }
 }
 
-/** The file's content. It throws at the end if the file has changed since it was opened. */
+/**
+ * The file's content. A chunk holds only until the next is asked for. It throws at the end if the
+ * file has changed since it was opened.
+ */
 export async function* readBytes(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {
-  const disk = createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
-  let reported = 0;
   try {
-    for await (const chunk of file.isGzip ? await gunzip(disk) : disk) {
+    for await (const chunk of file.isGzip ? readGzip(file, pass) : readPlain(file, pass)) {
       pass.signal?.throwIfAborted();
       pass.hash?.update(chunk);
-      pass.onBytes?.(disk.bytesRead - reported);
-      reported = disk.bytesRead;
       yield chunk;
     }
-    await refuseChanged(file);
+    refuseChanged(file);
   } catch (error) {
     const isSystemError = error instanceof Error && 'errno' in error && !isLakekitError(error);
     throw isSystemError ? unreadable(file.name, error) : error;
-  } finally {
-    disk.destroy();
   }
 }
 
-async function gunzip(disk: Readable): Promise<Readable> {
-  const { createGunzip } = await import('node:zlib');
-  // An error on either side also ends the reading of the result, and is thrown there.
-  return pipeline(disk, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+/** Reading a chunk takes far less time than parsing it, and less than a trip to the thread pool. */
+async function* readPlain(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(Math.min(file.size, CHUNK_BYTES));
+  const descriptor = openSync(file.path, 'r');
+  try {
+    // A file that keeps growing is not followed.
+    for (let done = 0; done < file.size; ) {
+      const count = readSync(descriptor, buffer);
+      if (count === 0) return;
+      done += count;
+      pass.onBytes?.(count);
+      yield buffer.subarray(0, count);
+      await setImmediate();
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
-async function refuseChanged(file: InputFile): Promise<void> {
-  const { size, mtimeMs } = await stat(file.path);
+async function* readGzip(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {
+  const { createGunzip } = await import('node:zlib');
+  const disk = createReadStream(file.path, { highWaterMark: CHUNK_BYTES });
+  let reported = 0;
+  // An error on either side also ends the reading of the result, and is thrown there.
+  for await (const chunk of pipeline(disk, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})) {
+    pass.onBytes?.(disk.bytesRead - reported);
+    reported = disk.bytesRead;
+    yield chunk;
+  }
+}
+
+function refuseChanged(file: InputFile): void {
+  const { size, mtimeMs } = statSync(file.path);
   if (size === file.size && mtimeMs === file.modified) return;
   throw new IngestError(
     'FILE_CHANGED',

@@ -28,7 +28,7 @@ export function findHeader(table: SampledTable): SampleRow | undefined {
 
 /** The line on which the data starts. A row of units under the header is not data. */
 export function findFirstRow(table: SampledTable, header: SampleRow | undefined): number {
-  if (!header) return findTop(table)?.line ?? 1;
+  if (!header) return startOfBlock(table, findTop(table));
   const [next, ...rest] = table.rows.filter((row) => row.line > header.line);
   if (!next || rest.length === 0 || next.text === header.text) return header.line + 1;
   if (next.cells.every((cell) => /^[-=+: ]{2,}$/.test(cell))) return next.line + 1;
@@ -45,6 +45,15 @@ export function findFirstRow(table: SampledTable, header: SampleRow | undefined)
     `Pass --data-line ${rest[0]?.line} if it holds units, --header-line ${next.line} if it is ` +
       `the header, or --data-line ${next.line} if it is data.`,
   );
+}
+
+/** With no header, a row of full width directly above the data is data with few values. */
+function startOfBlock({ rows, width }: SampledTable, top: SampleRow | undefined): number {
+  let line = top?.line ?? 1;
+  for (const row of rows.toReversed()) {
+    if (row.line === line - 1 && row.cells.length >= width) line--;
+  }
+  return line;
 }
 
 function isUnits(row: SampleRow, labels: readonly number[], width: number): boolean {
@@ -99,8 +108,8 @@ function hasHeaderBelow(table: SampledTable, rows: readonly SampleRow[]): boolea
     const isHeaderLike = matches.length === 0 && labels.length > 0 && isWhole;
     if (isHeaderLike && (isSetOff || (above && row.filled > 2))) return true;
     const isData = matches.length > 0 && labels.length === 0 && row.cells.length >= table.width;
-    if (row.filled > 2 || (isData && !row.cells[0]?.endsWith(':') && index > 3)) return false;
-    if (isData && matches.includes(0)) return false;
+    const mayBeDetail = row.cells[0]?.endsWith(':') || (table.width > 2 && !matches.includes(0));
+    if (row.filled > 2 || (isData && !mayBeDetail)) return false;
   }
   return false;
 }

@@ -72,7 +72,7 @@ export async function* wholeLines(
       pending = [];
       pendingBytes = 0;
     }
-    pending.push(chunk.subarray(cut));
+    pending.push(Buffer.from(chunk.subarray(cut)));
     pendingBytes += chunk.length - cut;
     if (pendingBytes > MAX_RECORD_BYTES) throw recordTooLarge(file.name, 'a line');
   }

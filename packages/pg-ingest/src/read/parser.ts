@@ -136,17 +136,20 @@ export class Parser {
     const { bytes } = this.records;
     const stops = this.#bareStops;
     const spaces = this.#spaces;
+    const quote = this.#quote;
+    const delimiter = this.#delimiter;
+    const backslash = this.#escape;
     for (let at = from; ; at++) {
       while (spaces[bytes[at] as number] === 1) at++;
       const start = at;
-      at = bytes[start] === this.#quote ? this.#parseQuoted(start) : NOT_QUOTED;
+      at = bytes[start] === quote ? this.#parseQuoted(start) : NOT_QUOTED;
       if (at === NOT_QUOTED) {
         at = start;
         while (stops[bytes[at] as number] === 0) at++;
-        if (bytes[at] === this.#escape) at = this.#parseEscaped(start, at);
+        if (bytes[at] === backslash) at = this.#parseEscaped(start, at);
         else this.#addField(start, this.#trimEnd(start, at), BARE);
       }
-      if (at === INCOMPLETE || bytes[at] !== this.#delimiter) return at;
+      if (at === INCOMPLETE || bytes[at] !== delimiter) return at;
     }
   }
 

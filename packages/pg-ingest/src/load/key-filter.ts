@@ -1,0 +1,72 @@
+import { parseSqlType } from '@lakekit/metadata/sql';
+import type { Column } from '../plan/columns.ts';
+
+/** 64 MB, which is enough for 12 million rows. */
+const MAX_SLOTS = 2 ** 24;
+const MAX_LOAD = 0.75;
+
+const AS_WRITTEN = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+/** Only letters and digits count, in any case: `+5` is `5`, and a UUID's dashes are free. */
+const FOLDED = AS_WRITTEN.map((byte) =>
+  /[\da-z]/i.test(String.fromCharCode(byte)) ? byte | 0x20 : 0,
+);
+/** For these types, equal values are written with equal bytes once they are folded so. */
+const FOLDINGS = new Map([
+  ...['text', 'varchar'].map((name) => [name, AS_WRITTEN] as const),
+  ...['smallint', 'integer', 'bigint', 'date', 'uuid'].map((name) => [name, FOLDED] as const),
+]);
+
+export function foldingOf({ baseType }: Column): Uint8Array | undefined {
+  const { name, isArray } = parseSqlType(baseType);
+  return isArray ? undefined : FOLDINGS.get(name);
+}
+
+/**
+ * Proves, by their hashes, that no two rows have the same key, which spares the database a pass
+ * over staging. It may suspect a repeat where there is none, but never misses one.
+ */
+export class KeyFilter {
+  mayRepeat: boolean;
+  readonly #slots: Int32Array;
+  #room: number;
+  #place = 0;
+  #print = 0;
+
+  constructor(key: readonly Column[], rows: number) {
+    const size = 2 ** Math.ceil(Math.log2(rows / MAX_LOAD + 2));
+    this.mayRepeat = size > MAX_SLOTS || !key.every(foldingOf);
+    this.#slots = new Int32Array(this.mayRepeat ? 0 : size);
+    this.#room = rows;
+  }
+
+  /** Takes one value of the current row's key, as COPY text. */
+  addValue(bytes: Uint8Array, start: number, end: number, folding: Uint8Array): void {
+    let place = this.#place + 1;
+    let print = this.#print + 1;
+    for (let at = start; at < end; at++) {
+      const byte = folding[bytes[at] as number] as number;
+      if (byte === 0) continue;
+      place = Math.imul(place ^ byte, 0x01000193);
+      print = Math.imul((print << 5) ^ (print >>> 27) ^ byte, 0x9e3779b1);
+    }
+    this.#place = place;
+    this.#print = print;
+  }
+
+  /** A rejected row's values are dropped. */
+  endRow(isKept: boolean): void {
+    if (isKept && !this.mayRepeat) this.mayRepeat = this.#room-- === 0 || !this.#insert();
+    this.#place = 0;
+    this.#print = 0;
+  }
+
+  #insert(): boolean {
+    const slots = this.#slots;
+    const mask = slots.length - 1;
+    const print = this.#print || 1;
+    let slot = (this.#place ^ (this.#place >>> 15)) & mask;
+    for (; slots[slot] !== 0; slot = (slot + 1) & mask) if (slots[slot] === print) return false;
+    slots[slot] = print;
+    return true;
+  }
+}
