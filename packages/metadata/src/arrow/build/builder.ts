@@ -82,6 +82,11 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
 }
 
 export function decodeUtf8(bytes: Uint8Array, start: number, end: number): string {
+  if (bytes instanceof Buffer) {
+    // Faster than a decoder, but it puts this character in the place of what is not valid.
+    const text = bytes.toString('utf8', start, end);
+    if (!text.includes('\uFFFD')) return text;
+  }
   const part = bytes.subarray(start, end);
   try {
     return utf8.decode(part);

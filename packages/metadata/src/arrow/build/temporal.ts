@@ -5,6 +5,7 @@ import { extraNanosOf } from '../values/precise-date.ts';
 import { parseTime, parseTimestamp, tooPrecise } from '../values/temporal.ts';
 import { ValueError } from '../values/value-error.ts';
 import { NumberBuilder } from './numbers.ts';
+import { moment, scanPlainMoment } from './plain-moment.ts';
 
 function millisOf(date: Date): number {
   const millis = date.getTime();
@@ -17,6 +18,13 @@ export class DateBuilder extends NumberBuilder<TypeOfKind<'date'>> {
     if (typeof value === 'string') this.#appendIso(value);
     else if (isDate(value)) this.#appendDays(millisOf(value) / MILLIS_PER_DAY, value);
     else this.appendNullOrRefuse(value, 'a Date or text such as 2024-01-31');
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    const isPlain = scanPlainMoment(bytes, start, end) && moment.nanos === 0;
+    const days = isPlain ? moment.seconds / SECONDS_PER_DAY : Number.NaN;
+    if (Number.isInteger(days)) this.store(this.type.bits === 32 ? days : days * MILLIS_PER_DAY);
+    else super.appendUtf8(bytes, start, end);
   }
 
   #appendIso(text: string): void {
@@ -43,14 +51,20 @@ abstract class TickBuilder<
   readonly #ticksPerSecond = 10 ** UNIT_DIGITS[this.type.unit as TimeUnit];
   readonly #nanosPerTick = 1e9 / this.#ticksPerSecond;
 
+  /** False, with nothing stored, for a moment that is too precise or needs a bigint. */
+  protected storeIfPlain(seconds: number, nanos: number): boolean {
+    const fraction = nanos / this.#nanosPerTick;
+    const whole = seconds * this.#ticksPerSecond;
+    const isSafe = Number.isSafeInteger(whole) && Number.isSafeInteger(whole + fraction);
+    if (!isSafe || !Number.isInteger(fraction)) return false;
+    this.store(whole + fraction);
+    return true;
+  }
+
   protected appendMoment(seconds: number, nanos: number, value: unknown): void {
+    if (this.storeIfPlain(seconds, nanos)) return;
     const fraction = nanos / this.#nanosPerTick;
     if (!Number.isInteger(fraction)) throw tooPrecise(value, this.typeName);
-    const whole = seconds * this.#ticksPerSecond;
-    if (Number.isSafeInteger(whole) && Number.isSafeInteger(whole + fraction)) {
-      this.store(whole + fraction);
-      return;
-    }
     const ticks = BigInt(seconds) * BigInt(this.#ticksPerSecond) + BigInt(fraction);
     if (BigInt.asIntN(64, ticks) !== ticks) throw this.outOfRange(value);
     this.storeBigint(ticks);
@@ -70,10 +84,18 @@ export class TimeBuilder extends TickBuilder<TypeOfKind<'time'>> {
 
 /** A column with no zone holds a wall clock, which a `Date` gives by its UTC fields. */
 export class TimestampBuilder extends TickBuilder<TypeOfKind<'timestamp'>> {
+  readonly #needsOffset = this.type.zone !== undefined && this.type.zone !== 'UTC';
+
   append(value: unknown): void {
     if (value instanceof Date || isDate(value)) this.#appendDate(value);
     else if (typeof value === 'string') this.#appendIso(value);
     else this.appendNullOrRefuse(value, 'a Date or text such as 2024-01-31T09:30:00Z');
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    const isPlain = scanPlainMoment(bytes, start, end) && (moment.isUtc || !this.#needsOffset);
+    if (isPlain && this.storeIfPlain(moment.seconds, moment.nanos)) return;
+    super.appendUtf8(bytes, start, end);
   }
 
   #appendDate(date: Date): void {
@@ -89,7 +111,7 @@ export class TimestampBuilder extends TickBuilder<TypeOfKind<'timestamp'>> {
       const remedy = `Use timestamp(${unit}, UTC).`;
       throw new ValueError(text, `has an offset, which ${this.typeName} would drop`, remedy);
     }
-    if (offset === undefined && zone !== undefined && zone !== 'UTC') {
+    if (offset === undefined && this.#needsOffset) {
       const remedy = 'Add one, such as Z or +01:00.';
       throw new ValueError(text, `has no offset, which ${this.typeName} needs`, remedy);
     }

@@ -15,6 +15,11 @@ export function daysFromCivil(year: number, month: number, day: number): number 
   return era * DAYS_PER_ERA + daysBeforeYear(marchYear - era * 400) + dayOfYear - DAYS_TO_1970;
 }
 
+/** NaN if there is no such time. */
+export function secondOfDay(hour: number, minute: number, second: number): number {
+  return hour < 24 && minute < 60 && second < 60 ? hour * 3600 + minute * 60 + second : Number.NaN;
+}
+
 export function civilFromDays(days: number): { year: number; month: number; day: number } {
   const era = Math.floor((days + DAYS_TO_1970) / DAYS_PER_ERA);
   const dayOfEra = days + DAYS_TO_1970 - era * DAYS_PER_ERA;

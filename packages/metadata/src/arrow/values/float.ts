@@ -5,9 +5,7 @@ const LONG_INTEGER = /^[+-]?\d{16,20}$/;
 const INFINITY = /^[+-]?inf(inity)?$/i;
 
 export function parseFloatText(text: string, type: string): number {
-  if (INFINITY.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
-  if (text.toLowerCase() === 'nan') return Number.NaN;
-  if (!NUMBER.test(text)) throw new ValueError(text, `is not a number, for ${type}`);
+  if (!NUMBER.test(text)) return parseFloatWord(text, type);
   const value = Number(text);
   const underflows = value === 0 && /^[^eE]*[1-9]/.test(text);
   if (!Number.isFinite(value) || underflows) {
@@ -17,6 +15,12 @@ export function parseFloatText(text: string, type: string): number {
     throw new ValueError(text, `has more digits than ${type} holds`);
   }
   return value;
+}
+
+function parseFloatWord(text: string, type: string): number {
+  if (INFINITY.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
+  if (text.toLowerCase() === 'nan') return Number.NaN;
+  throw new ValueError(text, `is not a number, for ${type}`);
 }
 
 /** Whether this is an integer, such as an id, that is neither the double nor a way to print it. */

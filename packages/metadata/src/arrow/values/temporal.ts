@@ -1,4 +1,4 @@
-import { civilFromDays, daysFromCivil, SECONDS_PER_DAY } from './calendar.ts';
+import { civilFromDays, daysFromCivil, SECONDS_PER_DAY, secondOfDay } from './calendar.ts';
 import { ValueError } from './value-error.ts';
 
 /** Whole seconds, since 1970 or since midnight, and the nanoseconds past them. */
@@ -24,7 +24,7 @@ export function parseTimestamp(text: string, type: string): ParsedTimestamp {
   const parts = TIMESTAMP.exec(text) ?? [];
   const days = daysFromCivil(Number(parts[1]), Number(parts[2]), Number(parts[3]));
   const offset = parts[8] === undefined ? undefined : parseOffset(parts[8]);
-  const seconds = days * SECONDS_PER_DAY + secondOfDay(parts, 4) - (offset ?? 0);
+  const seconds = days * SECONDS_PER_DAY + parseClock(parts, 4) - (offset ?? 0);
   if (Number.isNaN(seconds)) {
     const remedy = 'Write it as 2024-01-31 or 2024-01-31T09:30:00Z.';
     throw new ValueError(text, `is not a valid ${type}`, remedy);
@@ -34,18 +34,19 @@ export function parseTimestamp(text: string, type: string): ParsedTimestamp {
 
 export function parseTime(text: string, type: string): Moment {
   const parts = TIME.exec(text);
-  const seconds = parts ? secondOfDay(parts, 1) : Number.NaN;
+  const seconds = parts ? parseClock(parts, 1) : Number.NaN;
   if (Number.isNaN(seconds)) {
     throw new ValueError(text, `is not a valid ${type}`, 'Write it as 09:30:00.');
   }
   return { seconds, nanos: parseNanos(parts?.[4], text, type) };
 }
 
-function secondOfDay(parts: readonly (string | undefined)[], at: number): number {
-  const hour = Number(parts[at] ?? 0);
-  const minute = Number(parts[at + 1] ?? 0);
-  const second = Number(parts[at + 2] ?? 0);
-  return hour < 24 && minute < 60 && second < 60 ? hour * 3600 + minute * 60 + second : Number.NaN;
+function parseClock(parts: readonly (string | undefined)[], at: number): number {
+  return secondOfDay(
+    Number(parts[at] ?? 0),
+    Number(parts[at + 1] ?? 0),
+    Number(parts[at + 2] ?? 0),
+  );
 }
 
 function parseOffset(text: string): number {

@@ -1,0 +1,57 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { createBuilder, textReader } from '../../src/arrow/index.ts';
+import { parseType } from '../../src/index.ts';
+
+const digits = (most) => fc.nat(most).map((number) => String(number).padStart(2, '0'));
+const year = fc.constantFrom('0000', '1677', '1969', '2024', '2100', '9999');
+const day = fc.tuple(year, digits(13), digits(32)).map((parts) => parts.join('-'));
+const clock = fc.tuple(digits(24), digits(60), digits(60)).map((parts) => parts.join(':'));
+const fraction = fc.constantFrom('', '.', '.0', '.25', '.000001', '.123456789', '.1000000000');
+const timestamp = fc
+  .tuple(
+    day,
+    fc.constantFrom('T', ' '),
+    fc.oneof(clock, fc.constant('00:00:00')),
+    fraction,
+    fc.constantFrom('', 'Z', '+01:00'),
+  )
+  .map((parts) => parts.join(''));
+const damaged = fc
+  .tuple(timestamp, fc.nat(30), fc.constantFrom('', 'x', 'Z', '/', ':', 'é'), fc.boolean())
+  .map(
+    ([text, at, character, isCut]) =>
+      text.slice(0, at) + character + (isCut ? '' : text.slice(at + 1)),
+  );
+
+function outcome(type, append) {
+  const builder = createBuilder(type);
+  try {
+    append(builder);
+  } catch (error) {
+    return error.message;
+  }
+  return textReader(builder.finish(), type)(0);
+}
+
+describe('a date or timestamp', () => {
+  const types = [
+    'date32',
+    'date64',
+    'timestamp(s)',
+    'timestamp(us, UTC)',
+    'timestamp(ns)',
+    'timestamp(ms, +01:00)',
+  ];
+
+  it.each(types)('reads the same from bytes as from text, for %s', (name) => {
+    const type = parseType(name);
+    const property = fc.property(fc.oneof(day, timestamp, damaged), (text) => {
+      const bytes = Buffer.from(`1${text}1`);
+      expect(outcome(type, (builder) => builder.appendUtf8(bytes, 1, bytes.length - 1))).toBe(
+        outcome(type, (builder) => builder.appendText(text)),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 1500 });
+  });
+});
