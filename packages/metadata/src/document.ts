@@ -87,7 +87,9 @@ function shrinkInteger(_key: unknown, value: unknown): unknown {
 }
 
 function syntaxError(source: string, format: string, cause: unknown): MetadataError {
-  const reason = messageOf(cause).split('\n')[0]?.replace(/:$/, '');
+  // The YAML parser adds an excerpt below its message. That of JSON has one inside it.
+  const text = messageOf(cause);
+  const reason = format === 'JSON' ? text.replace(/\s+/g, ' ') : text.replace(/:?\n.*/s, '');
   const problem = `${source} is not valid ${format}: ${reason}.`;
   return new MetadataError('SYNTAX_INVALID', problem, 'Correct the syntax.', { cause });
 }

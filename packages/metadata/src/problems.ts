@@ -10,7 +10,7 @@ export interface Problem {
 
 const MAX_LISTED = 50;
 
-export function formatPath(steps: readonly PropertyKey[]): string {
+function formatPath(steps: readonly PropertyKey[]): string {
   const parts = steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
   return parts.join('').replace(/^\./, '');
 }

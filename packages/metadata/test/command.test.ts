@@ -133,6 +133,10 @@ describe('infer', () => {
     });
   });
 
+  it('refuses an empty file, rather than print an empty schema', async () => {
+    expect(await run('infer', save('none.jsonl', ''))).toMatchObject({ code: 1, stdout: '' });
+  });
+
   it.skipIf(!python)("reads another writer's Parquet", async () => {
     const script = `
       import pyarrow as pa, pyarrow.parquet as pq

@@ -6,12 +6,13 @@ import { formatBytes, formatCount } from './format.ts';
 /** One line on stderr that shows the current phase. It draws only on a terminal. */
 export class ProgressBar {
   #bar: CliProgress.SingleBar | undefined;
-  #phase = '';
+  #look = '';
 
   update(progress: Progress): void {
     if (!process.stderr.isTTY) return;
-    if (progress.phase !== this.#phase) this.clear();
-    this.#phase = progress.phase;
+    const look = `${progress.phase} ${progress.total === undefined}`;
+    if (look !== this.#look) this.clear();
+    this.#look = look;
     const total = progress.total ?? 0;
     const payload = { phase: progress.phase, amount: describeAmount(progress) };
     if (this.#bar) {
@@ -34,7 +35,8 @@ function createBar(hasTotal: boolean): CliProgress.SingleBar {
   const { SingleBar }: typeof CliProgress = createRequire(import.meta.url)('cli-progress');
   return new SingleBar({
     format: hasTotal ? '{phase} [{bar}] {percentage}% {amount}' : '{phase} {amount}',
-    barsize: 24,
+    // The figures after the bar matter more than its length.
+    barsize: process.stderr.columns < 80 ? 10 : 24,
     clearOnComplete: true,
     // Cuts the line itself, so that a kill cannot leave the terminal with wrapping switched off.
     linewrap: true,

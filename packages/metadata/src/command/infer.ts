@@ -12,6 +12,7 @@ export async function inferFromFile(path: string, signal: AbortSignal): Promise<
   const isJson = JSON_LINES.test(path);
   try {
     const metadata = await (isJson ? inferJsonLines(path, signal) : parquetSchema(path));
+    if (metadata.columns.length === 0) throw new Error('it has no columns');
     const name = metadata.name || basename(path).replace(/\..*/, '');
     return metadata.with({ name, file_format: isJson ? 'jsonl' : 'parquet' });
   } catch (cause) {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CATEGORY_DEFAULTS, type TypeCategory } from '../types/category.ts';
+import { PLAIN_TYPES } from '../types/names.ts';
 
 /** A column as a schema file spells it. Unknown keys are kept. */
 export interface ColumnDict {
@@ -68,10 +69,22 @@ export const TABLE_DEFAULTS: FullTableDict = {
 const names = z.array(z.string());
 const bound = z.union([z.number(), z.bigint(), z.null()], 'must be a number.');
 
+/** An editor can check this much of a type. What is nested in it takes the parser. */
+const TYPE_FORMS = [
+  ...PLAIN_TYPES.keys(),
+  String.raw`(decimal128|binary|time32|time64|timestamp)\([^()]+\)`,
+  String.raw`(list|list_|large_list|struct|map|map_)<[\s\S]+>`,
+];
+
+const typeShape = z.string().meta({
+  description: 'Such as int64, decimal128(10,2), timestamp(ms, UTC), list<string>.',
+  pattern: String.raw`^\s*(${TYPE_FORMS.join('|')})\s*$`,
+});
+
 const columnShape = z
   .looseObject({
     name: z.string().min(1, 'must not be empty.'),
-    type: z.string().describe('Such as int64, decimal128(10,2), timestamp(ms, UTC), list<string>.'),
+    type: typeShape,
     type_category: z.enum(Object.keys(CATEGORY_DEFAULTS)).describe('Stands in for a type.'),
     description: z.string(),
     alias: z.string(),
@@ -123,6 +136,9 @@ export function schemaFileJsonSchema(): Record<string, unknown> {
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema }) => {
       if (zodSchema._zod.def.type === 'bigint') jsonSchema.type = 'integer';
+      if (jsonSchema.properties?.type_category) {
+        jsonSchema.anyOf = [{ required: ['type'] }, { required: ['type_category'] }];
+      }
     },
   });
 }

@@ -1,5 +1,5 @@
 export * from './builder.ts';
-export * from './catalog.ts';
+export type { CatalogColumn, CatalogTable } from './catalog.ts';
 export type { CopyTextOptions } from './copy/encode.ts';
 export { CopyOutput, SMALL_FIELD_BYTES } from './copy/output.ts';
 export { loadCopyEncoder, sourceToCopyText } from './copy/stream.ts';

@@ -219,12 +219,21 @@ describe('validation', () => {
   });
 
   it.skipIf(!python)('has a JSON Schema by which another validator judges files', async () => {
-    const files = [sales.removeColumn('Id').toDict(), { columns: [{ name: 'a', nullable: 'no' }] }];
+    const bad = [{ type: 'int8', nullable: 'no' }, { type: 'int46' }, {}];
+    const files = [
+      sales.removeColumn('Id').toDict(),
+      ...bad.map((column) => ({ columns: [{ name: 'a', ...column }] })),
+    ];
     const script = `
       import jsonschema
       jsonschema.Draft7Validator.check_schema(args[0])
       result = [jsonschema.Draft7Validator(args[0]).is_valid(file) for file in args[1]]`;
-    expect(await runPython(script, [schemaFileJsonSchema(), files])).toEqual([true, false]);
+    expect(await runPython(script, [schemaFileJsonSchema(), files])).toEqual([
+      true,
+      false,
+      false,
+      false,
+    ]);
   });
 });
 
