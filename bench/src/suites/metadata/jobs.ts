@@ -6,6 +6,7 @@ import {
   tableFromSource,
   toArrowType,
   toTableSource,
+  validateRows,
 } from '@lakekit/metadata/arrow';
 import { Table, vectorFromArray } from 'apache-arrow';
 import type { Timed } from '../../harness/contender.ts';
@@ -61,4 +62,32 @@ export async function oursToObjects(input: Input, timed: Timed) {
 export async function peerToObjects(input: Input, timed: Timed) {
   const table = await tableOf(input);
   return fingerprint(await timed(() => table.toArray().map((row) => row.toJSON())));
+}
+
+const CODE = /^C-[0-9a-z]+$/;
+const CITIES = ['Amsterdam', 'Berlin', 'Cairo', 'Delhi', 'Edinburgh', 'Fukuoka'];
+
+export async function oursValidate(input: Input, timed: Timed) {
+  const { metadata: plain, rows } = generate(input);
+  const metadata = plain
+    .updateColumn('id', { nullable: false })
+    .updateColumn('quantity', { minimum: 1, maximum: 990 })
+    .updateColumn('city', { enum: CITIES })
+    .updateColumn('code', { pattern: CODE.source });
+  return (await timed(() => validateRows(rows, { metadata }))).problemCount;
+}
+
+/** The same rules on the objects, with no check of their types. */
+export function handValidate(input: Input, timed: Timed) {
+  const { rows } = generate(input);
+  return timed(() => {
+    let problems = 0;
+    for (const { id, quantity, city, code } of rows) {
+      if (id === null) problems++;
+      if (Number(quantity) < 1 || Number(quantity) > 990) problems++;
+      if (!CITIES.includes(String(city))) problems++;
+      if (!CODE.test(String(code))) problems++;
+    }
+    return problems;
+  });
 }
