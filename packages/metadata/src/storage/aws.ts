@@ -15,7 +15,10 @@ export interface AwsClientSettings {
   };
 }
 
+const CONNECT_MILLIS = 10_000;
 const POOL: Pool = { maxSockets: 256 };
+// The SDK cannot close a tunnel that the proxy never answers, and it would keep the process alive.
+const PROXIED_POOL = { ...POOL, timeout: CONNECT_MILLIS };
 
 /**
  * Settings for any client of the AWS SDK, which by itself ignores `HTTPS_PROXY`. Credentials, region
@@ -26,10 +29,10 @@ export function awsClientSettings(): AwsClientSettings {
     ...(process.env.AWS_MAX_ATTEMPTS ? {} : { maxAttempts: 6 }),
     // The SDK has no timeout of its own, so a silent peer would hang a job for ever.
     requestHandler: {
-      connectionTimeout: 10_000,
+      connectionTimeout: CONNECT_MILLIS,
       socketTimeout: 60_000,
-      httpAgent: proxyAgent('http', POOL) ?? POOL,
-      httpsAgent: proxyAgent('https', POOL) ?? POOL,
+      httpAgent: proxyAgent('http', PROXIED_POOL) ?? POOL,
+      httpsAgent: proxyAgent('https', PROXIED_POOL) ?? POOL,
     },
   };
 }

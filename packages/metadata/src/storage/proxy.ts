@@ -23,20 +23,28 @@ function load<Name extends keyof Modules>(name: Name): Modules[Name] {
 }
 
 /** An agent that follows `HTTPS_PROXY` or `HTTP_PROXY`, and `NO_PROXY`. None if no proxy is set. */
-export function proxyAgent(scheme: Scheme, pool: AgentOptions): Agent | undefined {
-  const proxy = proxyUrl(scheme);
-  if (!proxy) return undefined;
-  const options = { ...pool, keepAlive: true };
-  const proxied = agentThrough(proxy, scheme, options) as Dispatching;
+export function proxyAgent(scheme: Scheme, settings: AgentOptions): Agent | undefined {
+  const variable = `${scheme}_proxy`;
+  const name = [variable, variable.toUpperCase()].find((each) => process.env[each]);
+  if (!name) return undefined;
+  const options = { ...settings, keepAlive: true };
   const agent = new (load(`node:${scheme}`).Agent)(options) as Dispatching;
   const [sendDirectly, destroy] = [agent.addRequest.bind(agent), agent.destroy.bind(agent)];
+  // Made on first use, so that a proxy which no request needs is no error.
+  let proxied: Dispatching | undefined;
   agent.addRequest = (request, target) => {
-    if (isExempt(scheme, target)) sendDirectly(request, target);
-    else proxied.addRequest(request, { ...target, secureEndpoint: scheme === 'https' });
+    if (isExempt(scheme, target)) return sendDirectly(request, target);
+    try {
+      proxied ??= agentThrough(proxyUrl(name), scheme, options) as Dispatching;
+    } catch (error) {
+      // Thrown from here, it would leave the SDK's timers running.
+      return process.nextTick(() => request.emit('error', error));
+    }
+    proxied.addRequest(request, { ...target, secureEndpoint: scheme === 'https' });
   };
   agent.destroy = () => {
     destroy();
-    proxied.destroy();
+    proxied?.destroy();
   };
   return agent;
 }
@@ -47,17 +55,15 @@ function agentThrough(proxy: URL, scheme: Scheme, options: AgentOptions): Agent 
   return new (load('http-proxy-agent').HttpProxyAgent)(proxy, { ...options, keepAlive: false });
 }
 
-function proxyUrl(scheme: Scheme): URL | undefined {
-  const variable = `${scheme}_proxy`;
-  const name = [variable, variable.toUpperCase()].find((each) => process.env[each]);
-  const text = name && process.env[name];
-  if (!text) return undefined;
+function proxyUrl(variable: string): URL {
+  const text = process.env[variable] ?? '';
   const url = URL.parse(text.includes('://') ? text : `http://${text}`);
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  const hasStrayPercent = /%(?![\da-f]{2})/i.test(text);
+  if (url && /^https?:$/.test(url.protocol) && !hasStrayPercent) return url;
   // The value may hold a password, so it is not shown.
   throw new MetadataError(
     'URL_INVALID',
-    `${name} is not the URL of an HTTP proxy.`,
+    `${variable} is not the URL of an HTTP proxy.`,
     'Write it as http://user:password@host:port, with special characters percent-encoded.',
   );
 }

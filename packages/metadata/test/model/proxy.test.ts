@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { request as secureRequest } from 'node:https';
+import { createServer as createTcpServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { awsClientSettings } from '../../src/index.ts';
+import { proxyAgent } from '../../src/storage/proxy.ts';
 
 async function serve(answer) {
   const server = createServer((incoming, response) => response.end(answer(incoming)));
@@ -54,12 +57,24 @@ describe('AWS clients', () => {
     httpAgent.destroy();
   });
 
-  it.each(['socks5://ann:secret@127.0.0.1:9', 'http://ann:secret#@127.0.0.1:9'])(
-    'refuse the proxy %s without showing it',
-    (url) => {
-      vi.stubEnv('HTTPS_PROXY', url);
-      const message = expect.stringMatching(/^HTTPS_PROXY (?!.*secret)/);
-      expect(awsClientSettings).toThrow(expect.objectContaining({ code: 'URL_INVALID', message }));
+  it.each(['socks5://ann:secret@', 'http://ann:secret#@', 'http://ann:secret%@'])(
+    'refuse the proxy %s once it is needed, without showing it',
+    async (start) => {
+      vi.stubEnv('HTTP_PROXY', `${start}127.0.0.1:${proxyPort}`);
+      const { httpAgent } = awsClientSettings().requestHandler;
+      const message = expect.stringMatching(/^HTTP_PROXY (?!.*secret)/);
+      await expect(ask(httpAgent)).rejects.toMatchObject({ code: 'URL_INVALID', message });
     },
   );
+
+  it('hang up on a proxy that never opens the tunnel', async () => {
+    const mute = createTcpServer();
+    await once(mute.listen(0, '127.0.0.1'), 'listening');
+    vi.stubEnv('HTTPS_PROXY', `127.0.0.1:${mute.address().port}`);
+    expect(awsClientSettings().requestHandler.httpsAgent.options.timeout).toBe(10_000);
+    const hungUp = once(mute, 'connection').then(([socket]) => once(socket.resume(), 'end'));
+    const agent = proxyAgent('https', { timeout: 500 });
+    await Promise.all([hungUp, once(secureRequest({ host: HOST, port, agent }).end(), 'error')]);
+    mute.close();
+  });
 });
