@@ -1,7 +1,6 @@
 import {
   awsClientSettings,
   checkOptions,
-  isS3Url,
   Metadata,
   type MetadataLike,
   type RunOptions,
@@ -12,14 +11,12 @@ import { CatalogEntry, type Connection } from './catalog/catalog.ts';
 import type { S3Connection } from './catalog/folders.ts';
 import { defineTable } from './convert/definition.ts';
 import { createWarn, warningTarget } from './convert/options.ts';
-import { PROJECTION_ENABLED } from './convert/properties.ts';
-import type { Warn } from './errors.ts';
-import { formatChanges } from './plan/changes.ts';
 import { tableInputOf } from './plan/merge.ts';
 import { assertPlainTable } from './plan/ownership.ts';
 import { placePartitions } from './plan/partitions.ts';
 import { tableToMetadata } from './pull/to-metadata.ts';
-import { type Deployment, deployTable } from './run/deploy.ts';
+import { type Deployment, deployTable, isNew } from './run/deploy.ts';
+import { warnOfDeployment } from './run/notices.ts';
 import {
   type DeployOptions,
   deployOptionsShape,
@@ -72,7 +69,7 @@ export class GlueTable {
     const { DatabaseName: database, TableName: name } = entry.names;
     const report = { database, table: name, dryRun: call.dryRun, ...outcome };
     const syncs = call.partitions !== undefined || call.runMsckRepair || call.prune;
-    if (!call.dryRun) warnOfDeployment(entry.label, deployment, syncs, warn);
+    warnOfDeployment(entry.label, deployment, { dryRun: call.dryRun, syncs }, warn);
     if (!syncs || outcome.action === 'refused') return report;
     const registered = isNew(deployment) ? [] : undefined;
     const connectS3 = () => this.#connectS3(call);
@@ -134,24 +131,4 @@ export class GlueTable {
     this.#s3 ??= new sdk.S3Client({ ...s3ClientSettings(), ...(region && { region }) });
     return { sdk, client: this.#s3, signal, onProgress };
   }
-}
-
-function isNew({ action }: Deployment): boolean {
-  return action === 'created' || action === 'recreated';
-}
-
-function warnOfDeployment(label: string, deployment: Deployment, syncs: boolean, warn: Warn): void {
-  const { table, action, changes } = deployment;
-  const breaking = changes.filter((change) => change.breaking);
-  if (action === 'updated' && breaking.length > 0) {
-    warn('CHANGE_BREAKING', `Queries on ${label} may be affected:\n${formatChanges(breaking)}`);
-  }
-  if (!isNew(deployment)) return;
-  const location = table.StorageDescriptor?.Location ?? '';
-  if (!isS3Url(location)) {
-    warn('LOCATION_NOT_S3', `Athena cannot read ${label}, as "${location}" is not an s3:// URL.`);
-  }
-  if (syncs || !table.PartitionKeys?.length || table.Parameters?.[PROJECTION_ENABLED]) return;
-  const remedy = 'Register them with syncPartitions (glue-converter sync).';
-  warn('PARTITIONS_UNREGISTERED', `${label} shows no rows until it has partitions. ${remedy}`);
 }

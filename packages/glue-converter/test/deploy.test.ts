@@ -352,3 +352,17 @@ describe.skipIf(!server)('ifExists', () => {
     expect((await table()).Description).toBe('New');
   });
 });
+
+describe.skipIf(!server)('a location', () => {
+  it.each([
+    ['lake/trips', ['LOCATION_NOT_S3']],
+    ['s3://lake//trips/', ['LOCATION_NOT_FOLDER']],
+    ['s3://lake/trips/*', ['LOCATION_NOT_FOLDER']],
+    ['s3://lake/trips/all.csv', ['LOCATION_NOT_FOLDER']],
+    ['s3://lake/trips.parquet/', []],
+  ])('of %s gives the warnings %j, in a dry run too', async (tableLocation, expected) => {
+    const made = newCase();
+    await made.glue.generateFromMeta(made.schema(), { tableLocation, dryRun: true });
+    expect(made.codes()).toEqual(expected);
+  });
+});

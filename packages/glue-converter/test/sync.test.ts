@@ -107,6 +107,17 @@ describe.skipIf(!server)('a given list', () => {
     expect(server.calls.at(-1).input).toEqual(inputs[0]);
   });
 
+  it('is left to the SDK to write if that does not speak JSON', async () => {
+    const { sync, client, partitions } = await dailyTable();
+    const relabel = (next) => (args) => {
+      args.request.headers['content-type'] = 'application/cbor';
+      return next(args);
+    };
+    client.middlewareStack.add(relabel, { step: 'serialize', priority: 'low' });
+    await sync({ partitions: days(2) });
+    expect(await partitions()).toHaveLength(2);
+  });
+
   it('goes in batches side by side, and a second run writes nothing', async () => {
     const { sync, writesOf, partitions } = await dailyTable({ concurrency: 3 });
     const gate = new EventEmitter();

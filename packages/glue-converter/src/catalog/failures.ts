@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GlueServiceException } from '@aws-sdk/client-glue';
-import { isLakekitError, messageOf } from '@lakekit/metadata';
+import { isLakekitError, type LakekitError, messageOf } from '@lakekit/metadata';
 import { GlueError } from '../errors.ts';
 
 /** How often a throttled call, a failed item or a contended update is tried. */
@@ -44,7 +44,8 @@ export function ignoring(awsCode: string): (error: unknown) => undefined {
 }
 
 /** `action` is as IAM spells it, such as `glue:GetTable`. */
-export function awsError(action: string, subject: string, cause: unknown): GlueError {
+export function awsError(action: string, subject: string, cause: unknown): LakekitError {
+  if (isLakekitError(cause)) return cause;
   const awsCode = nameOf(cause);
   const reason = reasonOf(cause);
   return new GlueError(
@@ -75,7 +76,7 @@ function remedyFor(action: string, reason: string): string {
     return 'Check the AWS credentials.';
   }
   if (/region/i.test(reason)) return 'Set AWS_REGION, or pass region (--region).';
-  if (/ECONN|ENOTFOUND|EAI_AGAIN|Timeout/.test(reason)) {
+  if (/ECONN|ENOTFOUND|EAI_AGAIN|Timeout|timed out/.test(reason)) {
     return 'Check the network, the region, AWS_ENDPOINT_URL and HTTPS_PROXY.';
   }
   if (reason.startsWith('NoSuchBucket')) return "Check the table's location.";

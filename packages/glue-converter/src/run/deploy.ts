@@ -32,6 +32,10 @@ export interface Deployment {
   readonly table: TableInput;
 }
 
+export function isNew({ action }: Deployment): boolean {
+  return action === 'created' || action === 'recreated';
+}
+
 /** Reads, plans and writes, and starts again whenever another writer has come between. */
 export async function deployTable(job: DeployJob): Promise<Deployment> {
   const { entry } = job;
