@@ -232,6 +232,7 @@ describe.skipIf(!s3)('requests', () => {
       [{ columns: ['b'] }, 300_000, 0.3],
       [{ where: 'id >= 299000' }, 1000, 0.2],
       [{ where: 'id < 0' }, 0, 0.02],
+      [{ where: 'a = 0.5' }, 0, 0.3],
     ] as const) {
       proxy.seen = [];
       expect(await readRows(url, options)).toHaveLength(rows);

@@ -1,9 +1,4 @@
-import {
-  type DataType,
-  isLakekitError,
-  type Metadata,
-  parsePartitionPath,
-} from '@lakekit/metadata';
+import { type DataType, isLakekitError, Metadata, parsePartitionPath } from '@lakekit/metadata';
 import {
   batchFromColumns,
   castData,
@@ -25,6 +20,9 @@ import { heldBytes, type OpenedFile } from './footers.ts';
 const MIB = 1024 * 1024;
 const DEFAULT_AHEAD_BYTES = 32 * MIB;
 const ARROW_BYTES_PER_STORED_BYTE = 3;
+
+/** An output that has the length of the result, and costs nothing. */
+const ANY_COLUMN = Metadata.fromDict({ columns: [{ name: '\0', type: 'null' }] });
 
 export interface Scan {
   readonly dataset: Dataset;
@@ -94,9 +92,24 @@ async function* groupReads(
     for (const group of footer.rowGroups) {
       if (!tests.every((predicate) => mayPass(predicate, footer, group))) continue;
       const cost = Math.max(arrowBytesOf(group) * share, group.rows * wanted.size * 8);
-      yield { cost, start: () => readGroup(scan, source, group, names) };
+      yield { cost, start: () => readMatches(scan, source, group, names) };
     }
   }
+}
+
+/** The tested columns are read first, since many a row group turns out to have no row that passes. */
+async function readMatches(
+  scan: Scan,
+  source: Source,
+  group: RowGroup,
+  names: readonly string[],
+): Promise<FileBatch[]> {
+  const tested = names.filter((name) => scan.predicates?.some(({ column }) => column === name));
+  if (tested.length > 0 && tested.length * 2 < names.length) {
+    const matches = await readGroup({ ...scan, output: ANY_COLUMN }, source, group, tested);
+    if (matches.length === 0) return [];
+  }
+  return readGroup(scan, source, group, names);
 }
 
 async function readGroup(
