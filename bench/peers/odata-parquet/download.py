@@ -88,7 +88,8 @@ def with_duckdb(args, timed):
             with open(os.path.join(folder, f"{numbered[0]:05}.json"), "wb") as file:
                 return file.write(fetch(numbered[1]))
 
-        largest = max(in_threads(save, enumerate(args["urls"])))
+        # DuckDB sizes its buffers by this limit, and is slower with a tight one.
+        largest = max(50_000_000, *in_threads(save, enumerate(args["urls"])))
         pages = f"""read_json('{folder}/*.json', maximum_object_size={largest},
                               columns={{'value': 'struct({row})[]'}})"""
         rows = f"select unnest(value, max_depth := 2) from {pages}"
