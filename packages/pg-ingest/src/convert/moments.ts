@@ -62,6 +62,10 @@ function writeTime(bytes: Buffer, out: CopyOutput): void {
 
 function writeOffset(out: CopyOutput): void {
   const minutes = Math.abs(moment.offsetMinutes);
+  if (minutes === 0) {
+    out.ascii('Z');
+    return;
+  }
   out.byte(moment.offsetMinutes < 0 ? MINUS : PLUS);
   out.digits(Math.floor(minutes / 60), 2);
   out.byte(COLON);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { RunOptions } from '@lakekit/metadata';
 import { excerpt, IngestError, refuseTooWide, show, showAll } from '../errors.ts';
 import { badRecord, type Rejects } from '../load/rejects.ts';
@@ -131,7 +132,7 @@ function namesOf(source: Source): string[] {
 }
 
 function refuseOtherColumns(first: Source, other: Source): void {
-  if (first === other || first.format !== 'csv') return;
+  if (first.format !== 'csv' || isDeepStrictEqual(first.headers, other.headers)) return;
   const named = (source: Source) =>
     namesOf(source).filter((_, at) => source.headers[at] !== '' || !source.layout?.header);
   const [ours, theirs] = [new Set(named(first)), new Set(named(other))];

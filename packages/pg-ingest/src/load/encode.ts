@@ -11,6 +11,7 @@ import { foldingOf, type KeyFilter } from './key-filter.ts';
 import { badRecord, type Rejects } from './rejects.ts';
 
 const LETTER_N = 0x4e;
+const MIN_CHUNK_BYTES = 32 * 1024;
 
 export interface EncodeOptions extends PassOptions {
   /** Whether each line ends in its row's number. */
@@ -29,6 +30,21 @@ export async function* encodeRows(
     const encoder = new RowEncoder(file, plan, options);
     for await (const rows of file.source.rows(options)) yield encoder.encode(rows);
   }
+}
+
+/** Each chunk costs a write to the socket, so those of small files go together. */
+export async function* coalesce(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let waiting: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    waiting.push(chunk);
+    bytes += chunk.length;
+    if (bytes < MIN_CHUNK_BYTES) continue;
+    yield waiting.length === 1 ? chunk : Buffer.concat(waiting);
+    waiting = [];
+    bytes = 0;
+  }
+  yield Buffer.concat(waiting);
 }
 
 export function writeNull(out: CopyOutput): void {

@@ -15,7 +15,7 @@ import type { Column } from '../plan/columns.ts';
 import type { Table } from '../plan/plan.ts';
 import { passOver } from '../read/file.ts';
 import { lockKey } from '../store/ledger.ts';
-import { encodeRows } from './encode.ts';
+import { coalesce, encodeRows } from './encode.ts';
 import type { Job } from './job.ts';
 
 /** No header simplifies to this. */
@@ -118,7 +118,9 @@ export async function copyRows(
     options,
   );
   rejects.clear();
-  const chunks = encodeRows(files, plan, { ...pass, isNumbered, rejects, keys: job.keys });
+  const chunks = coalesce(
+    encodeRows(files, plan, { ...pass, isNumbered, rejects, keys: job.keys }),
+  );
   // Each session takes the next chunk when it is ready for one, and none may close the rest.
   const shared = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
   const columns = [...plan.columns.map(({ name }) => name), ...(isNumbered ? [ROW_NUMBER] : [])];

@@ -1,12 +1,12 @@
 import type { Hash } from 'node:crypto';
-import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { isLakekitError, messageOf, type RunOptions } from '@lakekit/metadata';
 import { IngestError } from '../errors.ts';
 
 const CHUNK_BYTES = 256 * 1024;
+const MAX_BUSY_MILLIS = 2;
 
 /** The first bytes of formats that are not text, or not gzip. */
 const FOREIGN_FORMATS: readonly (readonly [string, string])[] = [
@@ -46,20 +46,28 @@ export function passOver(files: readonly InputFile[], phase: string, run: RunOpt
   return { signal: run.signal, onBytes };
 }
 
-export async function openFile(path: string, name: string): Promise<InputFile> {
-  const handle = await open(path).catch((cause) => Promise.reject(unreadable(path, cause)));
+export function openFile(path: string, name: string): InputFile {
+  const { size, mtimeMs, magic } = inspect(path);
+  const format = FOREIGN_FORMATS.find(([start]) => magic.startsWith(start))?.[1];
+  if (format === undefined) {
+    return { name, path, size, modified: mtimeMs, isGzip: magic.startsWith('1f8b') };
+  }
+  const remedy = 'Save it as CSV or JSON Lines, plain or gzipped.';
+  throw new IngestError('FILE_UNREADABLE', `${name} is ${format}.`, remedy);
+}
+
+function inspect(path: string) {
+  const start = Buffer.alloc(8);
+  let descriptor: number | undefined;
   try {
-    const { size, mtimeMs } = await handle.stat();
-    const { buffer } = await handle.read(Buffer.alloc(8), 0, 8, 0);
-    const magic = buffer.toString('hex');
-    const format = FOREIGN_FORMATS.find(([start]) => magic.startsWith(start))?.[1];
-    if (format === undefined) {
-      return { name, path, size, modified: mtimeMs, isGzip: magic.startsWith('1f8b') };
-    }
-    const remedy = 'Save it as CSV or JSON Lines, plain or gzipped.';
-    throw new IngestError('FILE_UNREADABLE', `${name} is ${format}.`, remedy);
+    descriptor = openSync(path, 'r');
+    readSync(descriptor, start);
+    const { size, mtimeMs } = fstatSync(descriptor);
+    return { size, mtimeMs, magic: start.toString('hex') };
+  } catch (cause) {
+    throw unreadable(path, cause);
   } finally {
-    await handle.close();
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
@@ -93,11 +101,20 @@ async function* readPlain(file: InputFile, pass: PassOptions): AsyncGenerator<Bu
       done += count;
       pass.onBytes?.(count);
       yield buffer.subarray(0, count);
-      await setImmediate();
+      await letOthersRun();
     }
   } finally {
     closeSync(descriptor);
   }
+}
+
+let lastPause = 0;
+
+/** Signals, sockets and the caller's own work get their turn. */
+async function letOthersRun(): Promise<void> {
+  if (performance.now() - lastPause < MAX_BUSY_MILLIS) return;
+  await setImmediate();
+  lastPause = performance.now();
 }
 
 async function* readGzip(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {

@@ -67,7 +67,7 @@ export async function openFiles(
     const name = areDistinct ? basename(path) : path;
     if (path === '-') files.push({ ...(await spool(process.stdin, 'stdin')), encoding });
     else if (isPipe) files.push({ ...(await spool(createReadStream(path), name)), encoding });
-    else files.push({ ...(await openFile(path, name)), encoding });
+    else files.push({ ...openFile(path, name), encoding });
   }
   return files;
 }
@@ -83,8 +83,9 @@ async function expand(path: string): Promise<{ path: string; isPipe: boolean }[]
     throw new IngestError('FILE_UNREADABLE', `The folder ${path} has no data files.`, remedy);
   }
   const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
-  names.sort((a, b) => (padded(a) < padded(b) ? -1 : 1));
-  return names.map((name) => ({ path: join(path, name), isPipe: false }));
+  const ranked = names.map((name) => ({ name, rank: padded(name) }));
+  ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1));
+  return ranked.map(({ name }) => ({ path: join(path, name), isPipe: false }));
 }
 
 /** By the option, the first file's name, or else whether that starts like a JSON object. */

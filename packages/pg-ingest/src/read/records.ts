@@ -9,6 +9,10 @@ export const UNCLOSED_QUOTE = 1;
 export const ESCAPED_QUOTE = 2;
 export const HAS_NUL = 3;
 
+/** A small start, as a load may have thousands of tiny files. */
+const RECORDS = 16;
+const FIELDS = 64;
+
 /**
  * A stretch of parsed records, as offsets into one buffer. The parser fills the same one again
  * for the next stretch, so whatever must last is copied out.
@@ -17,16 +21,16 @@ export class Records {
   bytes: Buffer = Buffer.alloc(0);
   count = 0;
   /** By record: its bytes without the line end, its first line, and its fields. */
-  starts = new Int32Array(256);
-  ends = new Int32Array(256);
-  lines = new Float64Array(256);
-  firstFields = new Int32Array(256);
-  widths = new Int32Array(256);
-  faults = new Uint8Array(256);
+  starts = new Int32Array(RECORDS);
+  ends = new Int32Array(RECORDS);
+  lines = new Float64Array(RECORDS);
+  firstFields = new Int32Array(RECORDS);
+  widths = new Int32Array(RECORDS);
+  faults = new Uint8Array(RECORDS);
   /** By field: its value, with no quotes or escapes. */
-  fieldStarts = new Int32Array(1024);
-  fieldEnds = new Int32Array(1024);
-  fieldKinds = new Uint8Array(1024);
+  fieldStarts = new Int32Array(FIELDS);
+  fieldEnds = new Int32Array(FIELDS);
+  fieldKinds = new Uint8Array(FIELDS);
 
   set(record: number, start: number, end: number, line: number, firstField: number, width: number) {
     if (record === this.starts.length) this.#growRecords();

@@ -24,7 +24,7 @@ export async function openTable(
   const table = await toTableSource(input, { metadata: options.metadata });
   const text = sourceToCopyText(table, { numbered: true, listsAsJson: true });
   const path = await scratch.write(text, options.signal);
-  const file = { ...(await openFile(path, NAME)), encoding: undefined };
+  const file = { ...openFile(path, NAME), encoding: undefined };
   const { columns, columnNames } = table.metadata;
   const layout: Layout = {
     dialect: { delimiter: '\t', quote: null, backslash: true, trim: false },

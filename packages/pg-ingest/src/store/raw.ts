@@ -11,7 +11,7 @@ import {
 } from '@lakekit/metadata/sql';
 import { IngestError, show, storable } from '../errors.ts';
 import type { SurveyedFile } from '../infer/survey.ts';
-import { writeNull } from '../load/encode.ts';
+import { coalesce, writeNull } from '../load/encode.ts';
 import type { Reject } from '../load/rejects.ts';
 import type { Table } from '../plan/plan.ts';
 import { LF, TAB } from '../read/ascii.ts';
@@ -77,7 +77,7 @@ export async function keepRaw(
       for await (const rows of source.rows(pass)) yield encodeRecords(rows, prefix);
     }
   }
-  await session.copyIn({ table, columns }, chunks());
+  await session.copyIn({ table, columns }, coalesce(chunks()));
 }
 
 function encodeRecords({ records, asides }: Rows, prefix: Buffer): Buffer {
