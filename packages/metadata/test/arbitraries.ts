@@ -10,7 +10,7 @@ const PLAIN = `bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 fl
 
 const text = fc.oneof(fc.string(), fc.string({ unit: 'binary' }), fc.string({ minLength: 50 }));
 
-export const names = fc.oneof(
+const names = fc.oneof(
   fc.constantFrom(
     'a',
     'B',
