@@ -114,3 +114,7 @@ export const countsOf = ({ tables }) =>
   Object.fromEntries(tables.map(({ name, rows }) => [name, rows]));
 export const changesOf = ({ tables }) =>
   tables.reduce((sum, one) => sum + one.inserted + one.updated + one.deleted, 0);
+
+export const item = (sku, label, at = 1) => ({ sku, label, at });
+export const SALES =
+  'select s.id, i.label from sale s left join item i on i.item_key = s.item_key order by 1';

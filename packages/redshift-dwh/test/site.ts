@@ -105,3 +105,9 @@ export function failureOf(promise) {
     (error) => error,
   );
 }
+
+/** Writes one file for each source, and loads them. */
+export async function loadedSite(site, model, files) {
+  for (const [name, rows] of Object.entries(files)) await site.write(`${name}/1.json`, rows);
+  return { ...site, report: await site.load(model) };
+}

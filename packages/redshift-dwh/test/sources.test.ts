@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { tableFromSource, toTableSource } from '@lakekit/metadata/arrow';
 import { describe, expect, it } from 'vitest';
+import { describeGrammar } from './grammar.ts';
 import { changesOf, landing, shop } from './models.ts';
 import { parquetOf } from './parquet.ts';
 import { dialectsOf, failureOf, useAllSites } from './site.ts';
@@ -59,7 +60,7 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
       { id: 'int32', note: 'string' },
       { gzip: true, csv: { header: false, delimiter: '|', nullAs: 'NA' } },
     );
-    expect(await land(newSite(), model, { part: gzipSync('1|a,b\n2|NA\n') })).toEqual([
+    expect(await land(newSite(), model, { part: gzipSync('1|a,b\n|\n2|NA\n|NA') })).toEqual([
       '1 a,b',
       '2 null',
     ]);
@@ -132,6 +133,12 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
       csv({ id: 'int32' }),
       'id,ID\n1,2',
       /two columns named "id"/,
+    ],
+    [
+      'a space after each delimiter',
+      csv({ id: 'int32', note: 'string' }),
+      'id, note\n1, a',
+      /a space after each delimiter/,
     ],
     ['a row of another width', csv({ id: 'int32' }), 'id\n1\n2,3', /line 3/],
     ['an integer with a point', csv({ id: 'int32' }), 'id\n1.0', /line 2, column "id"/],
@@ -292,3 +299,5 @@ describe('on PostgreSQL alone', () => {
     expect((await failureOf(site.load(landing({ n: 'int32' })))).code).toBe('FORMAT_UNSUPPORTED');
   });
 });
+
+describeGrammar(sites);

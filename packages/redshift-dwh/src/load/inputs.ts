@@ -25,6 +25,7 @@ export async function openInput(
   declared: Source,
   rows: SourceInput | undefined,
   stores: Stores,
+  signal: AbortSignal | undefined,
 ): Promise<Input> {
   const { source, url: jsonpathsUrl } = await withJsonPaths(declared, stores);
   const { name, location } = source;
@@ -34,7 +35,7 @@ export async function openInput(
       source,
       store: disk,
       location: undefined,
-      given: await takeRows(source, rows),
+      given: await takeRows(source, rows, signal),
       jsonpathsUrl,
     };
   }

@@ -47,7 +47,7 @@ export async function loadWarehouse(model: ModelInput, given?: LoadOptions): Pro
   try {
     const rows = new Map(Object.entries(options.sources));
     for (const source of warehouse.sources)
-      inputs.push(await openInput(source, rows.get(source.name), stores));
+      inputs.push(await openInput(source, rows.get(source.name), stores, options.signal));
     return await withSession({ model: warehouse.name, create: true }, options, async (session) => {
       const load = new Load(session, { warehouse, inputs, stores }, options);
       const { dryRun } = options;

@@ -33,7 +33,7 @@ export function layoutOf({ distribution, sortKey, encodings }: TableDefinition):
   };
 }
 
-export function distributionKeyOf({ distribution }: Layout): string | undefined {
+function distributionKeyOf({ distribution }: Layout): string | undefined {
   return typeof distribution === 'object' ? distribution.key : undefined;
 }
 

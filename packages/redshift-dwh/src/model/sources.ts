@@ -76,3 +76,11 @@ function sizeOf({ maxBytes, maxLength }: SchemaColumn, place: Place): number | u
   if (isValid && maxBytes >= 1 && maxBytes <= MAX_TEXT_BYTES) return maxBytes;
   return place.refuse(`maxBytes must be a whole number from 1 to ${MAX_TEXT_BYTES}.`);
 }
+
+/**
+ * Whether a CSV row with no value at all, which spreadsheets pad a file with, is passed over.
+ * Where a column is required, Redshift's COPY refuses such a row.
+ */
+export function skipsEmptyRows({ format, columns }: Source): boolean {
+  return format === 'csv' && columns.every(({ nullable }) => nullable);
+}

@@ -28,7 +28,7 @@ export function checkStorable(type: DataType, place: Place): void {
   place.refuse(`${printType(type)} is not supported. Use text, a number, a time or bool.`);
 }
 
-export function findSourceColumn(source: Source, name: string, place: Place): Column | undefined {
+function findSourceColumn(source: Source, name: string, place: Place): Column | undefined {
   return place.find(source.columns, name.toLowerCase(), `a column of the source "${source.name}"`);
 }
 

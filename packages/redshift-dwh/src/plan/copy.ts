@@ -7,10 +7,10 @@ import {
   sql,
   tableIdentifier,
 } from '@lakekit/metadata/sql';
-import { FILE_ID } from '../model/sources.ts';
+import { FILE_ID, skipsEmptyRows } from '../model/sources.ts';
 import { type Column, namesOf, type Source } from '../model/warehouse.ts';
 import { createWorkTable } from './ddl.ts';
-import { constant, typeSql } from './expressions.ts';
+import { anyOf, constant, typeSql, whereAll } from './expressions.ts';
 import { copyTarget, type Delta } from './landing.ts';
 import { check, drop, type PlanContext, type Step } from './step.ts';
 
@@ -46,9 +46,10 @@ export function copySteps(context: PlanContext, delta: Delta, copy: Copy): Step[
       ? sql`json_serialize(${identifier(field.name)})`
       : identifier(field.name);
   });
+  const hasValue = fields.map(({ name }) => sql`${identifier(name)} is not null`);
   const insert = sql`insert into ${tableIdentifier(copyTarget(context, delta))} (${identifiers([...namesOf(source.columns), FILE_ID])})
 select ${join([...values, copy.fileId])}
-from ${STAGE}`;
+from ${STAGE}${whereAll(skipsEmptyRows(source) ? [anyOf(hasValue)] : [])}`;
   return [
     createWorkTable(STAGE, fields, 'redshift'),
     { sql: copyStatement(source, { ...copy, fields }) },

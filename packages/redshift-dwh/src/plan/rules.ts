@@ -89,6 +89,7 @@ where "_rank" = 1
 where ${anyOf([sql`${before(0)} is null`, ...changes])}`;
 }
 
+/** Rows that are stored in order make their key, and the checks against it, much faster. */
 function timeRows(
   dimension: Dimension,
   parts: readonly TimePart[],
@@ -112,5 +113,6 @@ from (
 ${candidates}
 ) as candidates
 where ${time} is not null
+order by ${time}
 ) as times`;
 }

@@ -6,6 +6,7 @@ import {
   withinField,
 } from '@lakekit/metadata/arrow';
 import { WarehouseError } from '../errors.ts';
+import { skipsEmptyRows } from '../model/sources.ts';
 import { namesOf, type Source } from '../model/warehouse.ts';
 import type { Store } from '../sources/store.ts';
 import { textOf } from './content.ts';
@@ -30,6 +31,7 @@ export function csvReader(source: Source, store: Store): Reader {
   const { columns, csv } = source;
   const nullText = Buffer.from(csv.nullAs);
   const newBuilders = () => columns.map(({ type }) => createBuilder(type, 4096));
+  const skipsEmpty = skipsEmptyRows(source);
   const origins = new Origins();
   let builders = newBuilders();
 
@@ -60,6 +62,7 @@ export function csvReader(source: Source, store: Store): Reader {
       let layout = csv.header ? undefined : { width: columns.length, slots: [...columns.keys()] };
       const records = new CsvRecords(url, csv, (record) => {
         if (layout) {
+          if (skipsEmpty && isEmptyRow(record, layout, nullText)) return;
           append(record, layout, url);
           origins.add(index, record.line);
         } else
@@ -103,8 +106,8 @@ function appendField(
     while (start < end && bytes[start] === SPACE) start++;
     while (start < end && bytes[end - 1] === SPACE) end--;
   }
-  const mayBeNullText = end - start === nullText.length && bytes?.[start] === nullText[0];
-  if (!bytes || start === end || (mayBeNullText && nullText.equals(bytes.subarray(start, end)))) {
+
+  if (!bytes || isNull(bytes, start, end, nullText)) {
     builder.appendNull();
   } else if (kind === 'bool') {
     const text = bytes.toString('utf8', start, end);
@@ -113,6 +116,20 @@ function appendField(
     if (kind === 'int') refusePoint(bytes, start, end);
     builder.appendUtf8(bytes, start, end);
   }
+}
+
+function isNull(bytes: Buffer, start: number, end: number, nullText: Buffer): boolean {
+  const mayBeNullText = end - start === nullText.length && bytes[start] === nullText[0];
+  return start === end || (mayBeNullText && nullText.equals(bytes.subarray(start, end)));
+}
+
+function isEmptyRow(record: CsvRecord, { width }: FileLayout, nullText: Buffer): boolean {
+  const { count, buffers, starts, ends } = record;
+  for (let slot = 0; slot < count; slot++) {
+    if (!isNull(buffers[slot] as Buffer, starts[slot] ?? 0, ends[slot] ?? 0, nullText))
+      return false;
+  }
+  return count === width;
 }
 
 /** Redshift refuses even `1.0` for an integer. */

@@ -23,14 +23,16 @@ export interface GivenRows {
 export async function takeRows(
   source: Source,
   input: TableInput | PromiseLike<TableInput>,
+  signal: AbortSignal | undefined,
 ): Promise<GivenRows> {
-  const { metadata, batches } = await toTableSource(input, { target: source.metadata });
+  const { metadata, batches } = await toTableSource(input, { target: source.metadata, signal });
   const encode = await loadCopyEncoder();
   const spool = new Spool();
   const hash = createHash('sha256').update(JSON.stringify(metadata.columnNames));
   const entries: SpoolEntry[] = [];
   try {
     for await (const batch of batches) {
+      signal?.throwIfAborted();
       hash.update(encode(metadata, batch, { listsAsJson: true }));
       entries.push(await spool.write(batchesToIpc([batch])));
     }

@@ -12,7 +12,7 @@ import { namesOf, type Source } from '../model/warehouse.ts';
 import type { SourceFile } from '../sources/store.ts';
 
 /** Where each column of a source stands among a file's, by name in any case. -1 if nowhere. */
-export function slotsByName(source: Source, names: readonly string[], url: string): number[] {
+function slotsByName(source: Source, names: readonly string[], url: string): number[] {
   const folded = names.map((name) => name.trim().toLowerCase());
   return source.columns.map(({ name }) => {
     const slot = folded.indexOf(name);
@@ -22,6 +22,10 @@ export function slotsByName(source: Source, names: readonly string[], url: strin
 }
 
 export function slotsInHeader(source: Source, header: readonly string[], url: string): number[] {
+  if (header.length > 1 && header.slice(1).every((name) => name.startsWith(' '))) {
+    const problem = 'has a space after each delimiter, which would become part of its values.';
+    throw mismatch(url, problem, 'Save it without those spaces.');
+  }
   const slots = slotsByName(source, header, url);
   const missing = namesOf(source.columns).find(
     (name, index) => slots[index] === -1 && !source.optional.includes(name),
