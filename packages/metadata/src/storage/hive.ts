@@ -29,7 +29,7 @@ export function encodePartitionValue(value: string | null): string {
   return looksNull ? value.replace(/^./, percentEncode) : value.replace(ESCAPED, percentEncode);
 }
 
-export function decodePartitionValue(text: string): string | null {
+function decodePartitionValue(text: string): string | null {
   return text === HIVE_NULL ? null : percentDecode(text);
 }
 

@@ -35,6 +35,11 @@ function withFooter(bytes, change) {
 }
 
 describe('reading', () => {
+  it('refuses a misspelt option', async () => {
+    const scanning = parquet.scan(inMemory(small), { colums: ['id'] });
+    await expect(scanning).rejects.toMatchObject({ code: 'OPTION_INVALID' });
+  });
+
   it.each([
     ['int64', 2n ** 32n, 'uint32', 2 ** 32],
     ['int64', -1n, 'uint32', -1],

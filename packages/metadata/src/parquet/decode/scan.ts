@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import { withRelease } from '../../arrow/source/streams.ts';
 import type { TableSource } from '../../arrow/source/table-source.ts';
+import { checkOptions, runOptionsShape } from '../../options.ts';
 import { openInput, type ParquetInput } from '../file.ts';
 import { type ParquetFooter, type RowGroup, readFooter } from '../footer/footer.ts';
 import { selectColumns } from '../footer/schema.ts';
@@ -17,11 +19,19 @@ export interface ScanOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+const optionsShape = z.strictObject({
+  columns: z.array(z.string()).optional(),
+  footer: z.object({}).optional(),
+  rowGroups: z.array(z.object({})).optional(),
+  signal: runOptionsShape.signal,
+});
+
 export async function scanFile(
   wasm: ParquetWasm,
   input: ParquetInput,
   options: ScanOptions = {},
 ): Promise<TableSource> {
+  checkOptions(optionsShape, options, 'the Parquet reader');
   const { file, close } = await openInput(input);
   async function* decodeAll(footer: ParquetFooter) {
     const groups = options.rowGroups ?? footer.rowGroups;
