@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { readFooter } from '@lakekit/metadata/parquet';
 import { parquetCodec } from '../decode/pages.ts';
-import type { EntitySet } from '../read/entity-set.ts';
 import { downloadSet, type Written, writeDurably } from '../write/parquet-file.ts';
 import type { WorkFolder } from '../write/work-folder.ts';
 import { describeDataSet } from './data-set.ts';
@@ -17,58 +16,29 @@ const WIDE = 'Wide';
 /** Writes the Parquet file and the schema file of each set into the staged folder. */
 export async function stageSets(table: CbsTable, work: WorkFolder, options: CbsDownloadOptions) {
   const { data } = table.names;
+  const fileOf = (set: string) => join(work.staged, `${set}.parquet`);
+  const to = (set: string) => ({ file: fileOf(set), compression: options.compression });
+  const written = new Map<string, Written>();
   const sideSets = table.sets.filter((set) => set !== data && set !== UNTYPED);
   const dataSets = options.untyped && table.sets.includes(UNTYPED) ? [data, UNTYPED] : [data];
-  // All that describes the table comes first, so that the check after the last page covers it.
-  const [sets] = await Promise.all([
-    Promise.all(dataSets.map((name) => describeDataSet(table, options, name))),
-    ...sideSets.map((set) => table.pages(set)),
-  ]);
-  const figures = stageFigures(table, sets, work, options);
-  const others = stageSideSets(table, sideSets, work, options);
-  // Neither may still be writing when a failure has the folder removed.
-  await Promise.allSettled([figures, others]);
-  const { files, resumedPages } = await figures;
-  return { files: [...files, ...(await others)], resumedPages };
-}
-
-function fileOf(work: WorkFolder, set: string): string {
-  return join(work.staged, `${set}.parquet`);
-}
-
-async function stageFigures(
-  table: CbsTable,
-  sets: readonly EntitySet[],
-  work: WorkFolder,
-  options: CbsDownloadOptions,
-) {
+  const sidePages = Promise.all(sideSets.map((set) => table.pages(set)));
   const resumption = { key: table.revision, maxAgeMs: table.modified === '' ? 0 : Infinity };
-  const files: DownloadedFile[] = [];
   let resumedPages = 0;
+
+  // All that describes the table comes first, so that the check after the last page covers it.
+  const describing = Promise.all(dataSets.map((name) => describeDataSet(table, options, name)));
+  const [sets] = await Promise.all([describing, sidePages]);
   for (const set of sets) {
-    const places = { file: fileOf(work, set.name), pages: join(work.pages, set.name) };
-    const download = { ...places, ...resumption, compression: options.compression };
+    const download = { ...to(set.name), ...resumption, pages: join(work.pages, set.name) };
     const report = await downloadSet(table.session, set, download);
     resumedPages += report.resumedPages;
-    files.push(await writeSchema(work.staged, set.name, report));
+    written.set(set.name, report);
   }
-  const wide = await writeWide(table, fileOf(work, table.names.data), fileOf(work, WIDE), options);
-  if (wide) files.push(await writeSchema(work.staged, WIDE, wide));
-  return { files, resumedPages };
-}
-
-async function stageSideSets(
-  table: CbsTable,
-  sets: readonly string[],
-  work: WorkFolder,
-  { compression }: CbsDownloadOptions,
-): Promise<DownloadedFile[]> {
-  const files: DownloadedFile[] = [];
-  for (const set of sets) {
-    const written = await writeSideSet(table, set, { file: fileOf(work, set), compression });
-    files.push(await writeSchema(work.staged, set, written));
-  }
-  return files;
+  for (const set of sideSets) written.set(set, await writeSideSet(table, set, to(set)));
+  const wide = await writeWide(table, fileOf(data), fileOf(WIDE), options);
+  if (wide) written.set(WIDE, wide);
+  const files = [...written].map(([set, report]) => writeSchema(work.staged, set, report));
+  return { files: await Promise.all(files), resumedPages };
 }
 
 async function writeWide(table: CbsTable, from: string, file: string, options: CbsDownloadOptions) {
