@@ -111,8 +111,7 @@ ledgerCommand('prune', 'delete the raw records of old loads')
 
 program.addHelpText(
   'after',
-  () =>
-    `\n${/^Where:.*(?=\nGlobal Options:)/ms.exec(loadCommand.helpInformation())?.[0].trimEnd()}`,
+  () => `\n${/^Where:.*(?=\nOptions:)/ms.exec(loadCommand.helpInformation())?.[0].trimEnd()}`,
 );
 withExamples(program, [
   'pg-ingest sales.csv',
