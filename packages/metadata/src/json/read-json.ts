@@ -1,5 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
 import { pipeThrough } from '../arrow/source/streams.ts';
+import { callbackShape, checkOptions } from '../options.ts';
 import { Metadata } from '../schema/metadata.ts';
 import { printType } from '../types/print-type.ts';
 import { type InferenceOptions, JsonInference } from './inference.ts';
@@ -9,11 +11,32 @@ import { RecordStream, type RecordStreamOptions } from './record-stream.ts';
 /** A batch ends with the chunk that brings its input to this size. */
 const BATCH_BYTES = 4 * 1024 * 1024;
 
+const callback = callbackShape().optional();
+const inferShape = z.strictObject({
+  source: z.string().optional(),
+  maxRecordBytes: z.int().positive().optional(),
+  onRecord: callback,
+  onReject: callback,
+  ignoreKey: callback,
+});
+
+function decodeShape({ columns }: Metadata) {
+  const path = z.array(z.union([z.string(), z.int().min(0)]));
+  return inferShape.extend({
+    ignoreCase: z.boolean().optional(),
+    blankAsNull: z.boolean().optional(),
+    customize: callback,
+    capacity: z.int().min(0).optional(),
+    paths: z.array(path).length(columns.length, 'must have one path for each column.').optional(),
+  });
+}
+
 /** The schema that holds every record of the input. A column of only nulls has the type `null`. */
 export async function inferJson(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   options: InferenceOptions & RecordStreamOptions = {},
 ): Promise<Metadata> {
+  checkOptions(inferShape, options, 'inferJson');
   const inference = new JsonInference(options);
   const stream = new RecordStream(inference, options);
   for await (const chunk of chunks) stream.push(chunk);
@@ -28,6 +51,7 @@ export function decodeJson(
   metadata: Metadata,
   options: RecordDecoderOptions & RecordStreamOptions = {},
 ): AsyncIterableIterator<RecordBatch> {
+  checkOptions(decodeShape(metadata), options, 'decodeJson');
   return pipeThrough(chunks, async function* (all) {
     const decoder = new RecordDecoder(metadata, options);
     const stream = new RecordStream(decoder, options);

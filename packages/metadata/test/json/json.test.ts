@@ -111,6 +111,13 @@ describe('decoding JSON', () => {
     await expect(reading).rejects.toThrow(message);
   });
 
+  it('refuses a misspelt option, and too few paths', async () => {
+    const metadata = schema({ n: 'int32' });
+    await expect(read('{}', metadata, { ignorecase: true })).rejects.toThrow(/"ignoreCase"/);
+    await expect(read('{}', metadata, { paths: [] })).rejects.toThrow(/one path for each/);
+    await expect(typesOf('{}', { onreject() {} })).rejects.toThrow(/"onReject"/);
+  });
+
   it('refuses a record past the limit before it ends', () => {
     const stream = new RecordStream(new RecordDecoder(schema({ s: 'string' })), {
       maxRecordBytes: 10,
