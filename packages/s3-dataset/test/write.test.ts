@@ -397,6 +397,19 @@ it('refuses a misspelt option, and frees its input', async () => {
   expect(isFreed).toBe(true);
 });
 
+it('can be cancelled while it infers the types of an endless stream', async () => {
+  const controller = new AbortController();
+  async function* endless() {
+    for (let id = 0; ; id++) {
+      if (id === 1000) controller.abort(new Error('Stop'));
+      yield { id };
+    }
+  }
+  await expect(
+    writeDataset(disk.fresh(), endless(), { signal: controller.signal }),
+  ).rejects.toThrow('Stop');
+});
+
 it('can overwrite a dataset with a scan of itself', async () => {
   const url = disk.fresh();
   await writeDataset(

@@ -29,13 +29,13 @@ export interface Input extends Incoming {
 export async function prepareInput(
   data: TableInput | PromiseLike<TableInput>,
   stored: Stored | undefined,
-  { metadata, types, mode }: WriteOptions,
+  { metadata, types, mode, signal }: WriteOptions,
 ): Promise<Input> {
   const isTyped = ({ name, type }: Column) => type !== 'null' && !stored?.untyped.has(name);
   const typed = stored?.metadata.columns.filter(isTyped).map(({ name }) => name);
   const known = typed && stored?.metadata.select(typed);
   const target = mode === 'overwrite' ? undefined : known;
-  const given = await toTableSource(data, { metadata, types, target });
+  const given = await toTableSource(data, { metadata, types, target, signal });
   const source = known && !target ? await keepStoredTypes(given, known) : given;
   const { first, all } = await peek(source.batches);
   const isInMemory = Array.isArray(batchesOf(await data));
