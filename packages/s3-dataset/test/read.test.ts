@@ -167,6 +167,16 @@ describe("other programs' files", () => {
     );
   });
 
+  it('are not read as nulls under a schema with a wrong name', async () => {
+    const url = await foreign({ 'a.parquet': one(1) });
+    await expect(readRows(url, { metadata: schema({ ID: 'int32' }) })).rejects.toMatchObject(
+      failure('COLUMN_NOT_FOUND', '"ID"'),
+    );
+    await expectRows(url, [{ id: 1, note: null }], {
+      metadata: schema({ id: 'int32', note: 'string' }),
+    });
+  });
+
   it('may add and widen columns', async () => {
     const url = await foreign({
       'a.parquet': one(1),

@@ -2,7 +2,9 @@ import {
   type Column,
   commonType,
   type DataType,
+  didYouMean,
   Metadata,
+  MetadataError,
   mapConcurrently,
   printType,
   sameType,
@@ -67,7 +69,7 @@ export async function readSchema(
   wantsAll = false,
 ): Promise<DatasetSchema> {
   const partitions = partitionColumnsOf(files, dataset.store.url);
-  const groups = options.metadata ? [] : await groupFiles(dataset, files, wantsAll);
+  const groups = await groupFiles(dataset, files, wantsAll);
   return settleSchema(groups, partitions, options, dataset.store.url);
 }
 
@@ -81,12 +83,29 @@ export function settleSchema(
   const found = given
     ? withPartitions(Metadata.from(given), partitions)
     : uniteSchemas(groups, partitions, url, isGiven);
+  if (given) refuseMisnamed(found.metadata, groups, url);
   if (found.metadata.columns.length === 0 || Object.keys(types).length === 0) return found;
   for (const name of Object.keys(types)) found.metadata.requireColumn(name);
   return {
     metadata: found.metadata.mapColumns(({ name }) => (isGiven(name) ? { type: types[name] } : {})),
     untyped: new Set([...found.untyped].filter((name) => !isGiven(name))),
   };
+}
+
+/** A schema may add columns or leave some out, but both at once is how a wrong name looks. */
+function refuseMisnamed(metadata: Metadata, groups: readonly FileGroup[], url: string): void {
+  const stored = new Set(groups.flatMap(({ columns }) => columns.columnNames));
+  const unread = [...stored].filter((name) => !metadata.getColumn(name));
+  const column = metadata.columnNames.find(
+    (name) => !stored.has(name) && !metadata.partitions.includes(name),
+  );
+  if (column === undefined || unread.length === 0) return;
+  throw new MetadataError(
+    'COLUMN_NOT_FOUND',
+    `No file of ${url} has the schema's column "${column}", and the schema lacks their "${unread[0]}".${didYouMean(column, unread)}`,
+    'Correct the name, or add the stored columns to the schema.',
+    { details: { column, url } },
+  );
 }
 
 /** The folders say what the partitions are, whatever a schema says. */
