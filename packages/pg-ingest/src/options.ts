@@ -96,7 +96,7 @@ export interface IngestOptions extends ReadOptions, DatabaseOptions {
   readonly redefine?: boolean | undefined;
   /** Appends content that was appended before. */
   readonly force?: boolean | undefined;
-  /** The zone of times with no offset that go into a `timestamptz`. UTC by default. */
+  /** The zone of times with no offset that go into a `timestamptz`. The table's last, else UTC. */
   readonly timeZone?: string | undefined;
   readonly aggregate?: AggregateOptions | undefined;
   readonly maxRejects?: number | undefined;

@@ -45,6 +45,8 @@ describe('a file as people save it gives the clean result', async () => {
     ['export details', `Report:,Sales,,\nRows:,3,,\nExported,2024-04-01,,\n,,,\n${CLEAN}`],
     ['group names above the header', `Who,,What,\n${CLEAN}`],
     ['units under the header', CLEAN.replace('\n', '\n,,EUR,ISO\n')],
+    ['only dashes for units', CLEAN.replace('\n', '\n,,-,-\n')],
+    ['a second file behind it', CLEAN.replace('\n3', '\n\uFEFFid,name,amount,day\n3')],
     ['blank rows', `\n${CLEAN.replace('\n2', '\n\n  \n,,,\n2')}\n,,,\n`],
     ['footnotes', `${CLEAN}\nSource: the shop, 2024\nFigures are provisional\n`],
     [
@@ -115,6 +117,16 @@ describe('the layout', () => {
     ]);
   });
 
+  it('keeps a last row named Total under other names', async () => {
+    expect((await read('firm,n\nShell,5\nEni,2\nTotal,4\n')).rows).toHaveLength(3);
+  });
+
+  it('warns of rows that stray quotes have joined, and not of other line breaks', async () => {
+    const joined = await read('id,v,w\n1,x,a\n2,",b\n3,",c\n4,e,f\n');
+    expect(joined.warnings).toMatchObject([failure('ROWS_IN_QUOTES', 'line 3')]);
+    expect((await read('id,v,w\n1,"a, b\nc, d",e\n2,f,g\n')).warnings).toEqual([]);
+  });
+
   it('finds a footnote that is far down, across chunks', async () => {
     const { rows } = await read(
       `a,b\n${'1,2\n'.repeat(65_530)}\n${'Note: a long remark\n'.repeat(20)}`,
@@ -153,6 +165,9 @@ describe('the layout', () => {
     ['region,2020\nnorth,5\nsouth,7\n', '--header', { header: true }, 2],
     ['a,b,c\ntext,kg,cm\nx,1,2\ny,3,4\n', '--data-line 3', { dataLine: 3 }, 2],
     ['a,b\n1,2,3\n4,5,6\n', '--field-names', { fieldNames: ['a', 'b', 'c'] }, 2],
+    ['id,,,,\n1,a,b,c,d\n2,e,f,g,h\n', '--header-line 1', { headerLine: 1 }, 2],
+    ['a,b,c\n,$,-\nx,1,2\ny,3,4\n', '--data-line 3', { dataLine: 3 }, 2],
+    ['land\tn\nNL\t1.200\nBE\t950\n', '--decimal-mark', { decimalMark: ',' }, 2],
     ['a,b;c\nd,e;f\n', '--delimiter', { delimiter: ';' }, 1],
   ])('stops at %j and names %s', async (content, option, options, count) => {
     await expect(read(content)).rejects.toThrow(option);

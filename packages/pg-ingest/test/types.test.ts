@@ -47,7 +47,7 @@ describe('a column', () => {
     ],
     [['1.5e-3', '2E+2', '.5'], 'decimal128(18,4)', ['0.0015', '200.0000', '0.5000']],
     [['1.5e-300', '2'], 'float64', [1.5e-300, 2]],
-    [['1.234', '2.500'], 'decimal128(18,3)', ['1.234', '2.500']],
+    [['1.234', '2.5'], 'decimal128(18,3)', ['1.234', '2.500']],
     [['2,666', '1,000,000'], 'int64', [2666n, 1_000_000n]],
     [['2,666', '0,5'], 'decimal128(18,3)', ['2.666', '0.500']],
     [['TRUE', 'false', 'NA'], 'bool', [true, false, null]],
@@ -98,6 +98,11 @@ describe('a column', () => {
     const { rows, warnings } = await read('price,order date\n$5.00,45322\n');
     expect(rows).toEqual([['$5.00', 45_322n]]);
     expect(warnings.map(({ code }) => code)).toEqual(['COLUMN_KEPT_AS_TEXT', 'SERIAL_DATES']);
+  });
+
+  it('of 1.234 throughout holds fractions only between commas', async () => {
+    expect((await read('v,w\n1.234,x\n')).rows).toEqual([['1.234', 'x']]);
+    await expect(column(['1.234'])).rejects.toMatchObject({ code: 'DECIMAL_MARK_AMBIGUOUS' });
   });
 
   it('takes evidence from other columns', async () => {

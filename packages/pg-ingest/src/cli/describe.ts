@@ -16,7 +16,10 @@ const DELIMITERS = new Map([
 
 export function describeLoad(report: IngestReport): string {
   const table = `${report.schema}.${report.table}`;
-  if (report.status === 'skipped') return `Nothing to load: ${table} has this content already.`;
+  const aggregate = report.aggregateTable && `Aggregate: ${report.schema}.${report.aggregateTable}`;
+  if (report.status === 'skipped') {
+    return `Nothing to load: ${table} has this content already.\n${aggregate ?? ''}`.trimEnd();
+  }
   const isPlan = report.status === 'planned';
   const verb = report.created ? ['Created', 'Would create'] : ['Loaded', 'Would load'];
   const how =
@@ -33,7 +36,7 @@ export function describeLoad(report: IngestReport): string {
       ? `${formatCount(report.read)} read`
       : `Load ${report.loadId}: ${describeCounts(report)}`,
     report.rawTable && `Raw records: ${report.schema}.${report.rawTable}`,
-    report.aggregateTable && `Aggregate: ${report.schema}.${report.aggregateTable}`,
+    aggregate,
     report.rejectsTable && `Rejects: ${report.schema}.${report.rejectsTable}`,
     ...report.rejects.slice(0, MAX_REJECTS).map((reject) => `  ${describeReject(reject)}`),
   ];

@@ -102,7 +102,10 @@ function addReadingFlags(command: Command): Command {
     .option('--null <text>', 'a value that is null in every column (repeatable)', repeated)
     .addOption(oneOf('--date-order <order>', 'for dates such as 03/04/2020', ['dmy', 'mdy', 'ymd']))
     .addOption(oneOf('--decimal-mark <char>', 'for numbers such as 2,666', ['.', ',']))
-    .option('--time-zone <zone>', 'of times with no offset in a timestamptz (default: UTC)');
+    .option(
+      '--time-zone <zone>',
+      'of times with no offset in a timestamptz, such as Europe/Paris or +02:00',
+    );
 }
 
 function addColumnFlags(command: Command): Command {

@@ -94,9 +94,24 @@ function converterOf({ type, label, format, mark, orders }: Conversion): Convert
           orders: ORDER_BITS.ymd,
         }),
       );
+    case 'text':
+      return lengthConverter(type.length, label);
     default:
-      return lengthConverter(type.kind === 'text' ? type.length : Infinity, label);
+      return type.digits === undefined
+        ? lengthConverter(Infinity, label)
+        : secondsConverter(type.digits, label);
   }
+}
+
+function secondsConverter(digits: number, label: string): Convert {
+  const tooFine = new RegExp(
+    String.raw`:\d+\.\d{${digits}}0*[1-9]|\.\d{${digits}}0*[1-9]\d{0,20} ?s`,
+    'i',
+  );
+  return textConverter(
+    (text) => (tooFine.test(text) ? undefined : text),
+    `has digits that ${label} would round away`,
+  );
 }
 
 function textConverter(rewrite: (text: string) => string | undefined, problem: string): Convert {

@@ -1,5 +1,5 @@
 import type { CopyOutput } from '@lakekit/metadata/sql';
-import { arrangeDate, moment, scanMoment } from '../infer/moments.ts';
+import { arrangeDate, moment, scanCompactDate, scanMoment } from '../infer/moments.ts';
 import { COLON, DOT, MINUS, PLUS, SPACE } from '../read/ascii.ts';
 import type { Convert } from './converter.ts';
 import type { OfKind } from './value-type.ts';
@@ -22,7 +22,7 @@ export function momentConverter(
   const digits = type.kind === 'date' ? 0 : type.digits;
   const isZoned = type.kind === 'timestamp' && type.zoned;
   return (bytes, start, end, out) => {
-    if (!scanMoment(bytes, start, end)) return NOT_A_MOMENT;
+    if (!scanMoment(bytes, start, end) && !scanCompactDate(bytes, start, end)) return NOT_A_MOMENT;
     if (moment.hasDate === (type.kind === 'time')) return `is not a ${label}`;
     const fitting = moment.orders & orders;
     if (fitting === 0) return 'is not a date in the order of the others';

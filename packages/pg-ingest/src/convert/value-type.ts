@@ -10,10 +10,12 @@ export type ValueType =
   | { readonly kind: 'date' }
   | { readonly kind: 'time'; readonly digits: number }
   | { readonly kind: 'timestamp'; readonly digits: number; readonly zoned: boolean }
-  | { readonly kind: 'boolean' | 'uuid' }
+  | { readonly kind: 'boolean' }
+  | { readonly kind: 'uuid' }
   /** Only the database can read these. */
   | { readonly kind: 'array'; readonly item: ValueType }
-  | { readonly kind: 'other' };
+  /** `digits` is how finely it keeps seconds, if it has those. */
+  | { readonly kind: 'other'; readonly digits?: number };
 
 export type OfKind<Kind> = Extract<ValueType, { kind: Kind }>;
 
@@ -50,6 +52,9 @@ function scalarType({ name, modifiers }: SqlTypeParts): ValueType {
       return { kind: 'numeric', whole: first - second, scale: second };
     case 'time':
       return { kind: 'time', digits: first ?? MICROSECOND_DIGITS };
+    case 'timetz':
+    case 'interval':
+      return { kind: 'other', digits: first ?? MICROSECOND_DIGITS };
     case 'timestamp':
     case 'timestamptz':
       return {

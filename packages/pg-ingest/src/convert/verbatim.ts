@@ -8,7 +8,8 @@ import { safeDigits } from './value-type.ts';
 export function isVerbatim({ profile, statedType }: Field, conversion: Conversion): boolean {
   const { type, mark, format, label } = conversion;
   if (type.kind === 'text') return profile.longest <= type.length;
-  if (type.kind === 'other' || type.kind === 'array') return type.kind === 'other';
+  if (type.kind === 'array') return false;
+  if (type.kind === 'other') return type.digits === undefined;
   if (format === 'table' && isSameType(statedType as string, label)) return true;
   if (!profile.isPlain || profile.words > 0 || mark !== '.') return false;
   const { typedValues, numbers, withOffset, fractionDigits } = profile;

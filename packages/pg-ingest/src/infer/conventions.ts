@@ -155,12 +155,18 @@ export class Conventions {
     return { decimalMark: this.#marks.settled, dateOrder: this.#orders.settled };
   }
 
+  /** Whether only their looks tell numbers from text, as in CSV. */
+  get isGuessed(): boolean {
+    return this.#survey.format === 'csv';
+  }
+
   markOf(field: Field): DecimalMark {
-    const { format, files } = this.#survey;
-    if (format !== 'csv') return '.';
-    // `1.234` is a fraction, but for files whose semicolons hint at a decimal comma.
-    const hasSemicolons = files.some(({ source }) => source.layout?.dialect.delimiter === ';');
-    const isDotUsual = !hasSemicolons && field.profile.withComma.scale === 0;
+    if (!this.isGuessed) return '.';
+    // Where `1.234` means thousands, the comma is the decimal mark and so not the delimiter.
+    const hasCommas = this.#survey.files.every(
+      ({ source }) => source.layout?.dialect.delimiter === ',',
+    );
+    const isDotUsual = hasCommas && field.profile.withComma.scale === 0;
     return this.#marks.answer(field, isDotUsual ? '.' : undefined) ?? '.';
   }
 

@@ -79,6 +79,15 @@ export function scanMoment(bytes: Buffer, start: number, end: number): boolean {
   return at === end || (at !== FAILED && scanOffset(bytes, at, end));
 }
 
+/** Reads `20240131`, which is a date only if its column says so. 01022024 is none. */
+export function scanCompactDate(bytes: Buffer, start: number, end: number): boolean {
+  if (end - start !== 8) return false;
+  const iso = bytes
+    .toString('latin1', start, end)
+    .replace(/^(19\d\d|2\d{3}|9999)(\d\d)(\d\d)$/, '$1-$2-$3');
+  return iso.length === 10 && scanMoment(Buffer.from(iso), 0, iso.length);
+}
+
 function setMidnight(): true {
   moment.hasTime = false;
   moment.hour = 0;

@@ -5,6 +5,7 @@ import { excerpt, IngestError, refuseTooWide, show, showAll } from '../errors.ts
 import { badRecord, type Rejects } from '../load/rejects.ts';
 import { passOver } from '../read/file.ts';
 import { isTotalLabel } from '../read/footer.ts';
+import { findJoinedRows } from '../read/joined-rows.ts';
 import type { Rows, SkipReason } from '../read/rows.ts';
 import type { Source, SourceFormat } from '../read/source.ts';
 import { columnNames } from './names.ts';
@@ -46,6 +47,8 @@ export interface SurveyedFile {
   readonly lastLine: number;
   /** The line of a last row that is labelled as a total. */
   readonly totalLine: number | undefined;
+  /** The first record whose quoted lines would each pass for a row. */
+  readonly joinedLine: number | undefined;
 }
 
 /** What one pass over the whole input has found. */
@@ -155,6 +158,7 @@ class Tally {
   skipped = 0;
   lastLine = 0;
   totalLine: number | undefined = undefined;
+  joinedLine: number | undefined = undefined;
 
   constructor(source: Source, lineOffset: number) {
     this.source = source;
@@ -171,7 +175,9 @@ class Tally {
       else this.#skip(records.lineOf(aside.record), aside.reason, records.textOf(aside.record));
     }
     const last = rows.data[rows.count - 1];
-    if (last === undefined || this.source.format !== 'csv') return;
+    const { layout } = this.source;
+    if (last === undefined || !layout) return;
+    this.joinedLine ??= findJoinedRows(records, layout);
     this.totalLine = isTotalLabel(records.cell(last, 0)) ? records.lineOf(last) : undefined;
   }
 

@@ -49,6 +49,14 @@ export function inferType(field: Field, conventions: Conventions): Inference {
     : asText(field, 'its values are of several kinds');
 }
 
+/** Fractions in a key are mostly codes, of which 1.1 and 1.10 must stay two rows. */
+export function inferKeyType(field: Field, conventions: Conventions): Inference {
+  const inference = inferType(field, conventions);
+  if (inference.type !== 'numeric' || !conventions.isGuessed) return inference;
+  if (!extentOf(field.profile, conventions.markOf(field)).hasFraction) return inference;
+  return asText(field, 'it is a key, and as numbers the likes of 1.1 and 1.10 would be one row');
+}
+
 function inferNumbers(field: Field, conventions: Conventions): Inference {
   const { profile } = field;
   if (profile.addresses === profile.numbers) return TEXT;
@@ -60,7 +68,11 @@ function inferNumbers(field: Field, conventions: Conventions): Inference {
   const { whole, scale } = extentOf(profile, mark);
   const warning = whole === 5 && DATE_NAME.test(field.name) ? serialDates(field) : undefined;
   if (profile.hasExponent || scale > 0) return { type: 'numeric', warning };
-  if (profile.bareExponents > 0) return asText(field, 'values such as 12e3 may be codes');
+  if (profile.bareExponents > 0) {
+    return conventions.isGuessed
+      ? asText(field, 'values such as 12e3 may be codes')
+      : { type: 'numeric' };
+  }
   return { type: profile.exceedsBigint ? 'numeric' : 'bigint', warning };
 }
 

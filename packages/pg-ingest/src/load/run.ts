@@ -5,7 +5,12 @@ import { IngestError, showAll } from '../errors.ts';
 import { fitName } from '../infer/names.ts';
 import type { Survey, SurveyedFile } from '../infer/survey.ts';
 import type { IngestOptions } from '../options.ts';
-import { fileNotices, planNotices, refuseUnaskedFooter } from '../plan/notices.ts';
+import {
+  fileNotices,
+  planNotices,
+  refuseJoinedRows,
+  refuseUnaskedFooter,
+} from '../plan/notices.ts';
 import { type Plan, planLoad, type Table } from '../plan/plan.ts';
 import { type Aggregate, planAggregate, refreshAggregate } from '../publish/aggregate.ts';
 import { publish } from '../publish/publish.ts';
@@ -17,6 +22,7 @@ import {
   reportFile,
   reportPlan,
 } from '../report.ts';
+import { resolveDomains } from '../store/database.ts';
 import {
   beginLoad,
   finishLoad,
@@ -24,11 +30,13 @@ import {
   loadedHashes,
   lockKey,
   readTarget,
+  rememberAggregate,
 } from '../store/ledger.ts';
 import { keepRaw, keepRejects } from '../store/raw.ts';
 import type { Job, Outcome } from './job.ts';
 import { Rejects } from './rejects.ts';
 import { clearStaging, stagingSession } from './staging.ts';
+import { useTimeZone } from './time-zone.ts';
 
 const MAX_REPORTED_REJECTS = 100;
 
@@ -52,13 +60,15 @@ interface Companions {
 /** The whole load, in the one transaction that publishes it. */
 export async function runLoad(transaction: Transaction, request: Request): Promise<IngestReport> {
   const { database, table, survey, options } = request;
-  await takeTurn(transaction, table, options);
+  await takeTurn(transaction, table);
   const target = await readTarget(
     transaction,
     table,
     !options.dryRun || (await hasLedger(transaction, table.schema)),
   );
-  const plan = planLoad(survey, target, options, request.metadata);
+  const domains = await resolveDomains(transaction, Object.values(options.types ?? {}));
+  const plan = planLoad(survey, target, options, request.metadata, domains);
+  await useTimeZone(transaction, plan.settings.timeZone);
   const companions = nameCompanions(plan, options);
   const hasRows = target.existing !== undefined && (await holdsRows(transaction, table));
   const continues = hasRows && target.recorded !== undefined && plan.mode !== 'replace';
@@ -74,13 +84,9 @@ export async function runLoad(transaction: Transaction, request: Request): Promi
     rejects: new Rejects(options.maxRejects ?? 0),
   };
   if (!options.dryRun) await clearStaging(transaction, stagingSession(job), table, job.staging);
-  if (files.length === 0)
-    return {
-      ...planned,
-      status: 'skipped',
-      columns: planned.columns.map((column) => ({ ...column, change: null })),
-    };
+  if (files.length === 0) return skip(job, companions, planned);
   if (plan.missing !== 'keep') files.forEach(refuseUnaskedFooter);
+  if (plan.missing !== 'keep' && options.quote === undefined) files.forEach(refuseJoinedRows);
   for (const { code, message } of [
     ...files.flatMap(fileNotices),
     ...planNotices(plan, options.timeZone),
@@ -97,18 +103,14 @@ export async function runLoad(transaction: Transaction, request: Request): Promi
 }
 
 /** Waits for other loads of the table, and sets up what the statements after it need. */
-async function takeTurn(
-  session: Session,
-  table: Table,
-  { timeZone = 'UTC' }: IngestOptions,
-): Promise<void> {
+async function takeTurn(session: Session, table: Table): Promise<void> {
   // The transaction is idle while other connections copy. Then it joins whole tables, of which few
   // rows differ, and finds those again by their key.
   await session.query(
     sql`select set_config('idle_in_transaction_session_timeout', '0', true),
       set_config('work_mem', '128MB', true), set_config('jit', 'off', true),
       set_config('random_page_cost', '1.1', true), set_config('parallel_tuple_cost', '0', true),
-      set_config('timezone', ${timeZone}, true), pg_advisory_xact_lock(${lockKey(table)})`,
+      pg_advisory_xact_lock(${lockKey(table)})`,
   );
   // A deferred constraint would fail at the commit, with no row to blame.
   await session.query(sql`set constraints all immediate`);
@@ -165,6 +167,20 @@ async function reportFiles(
     warn(options, 'ALREADY_LOADED', message);
     return reportFile(file, load);
   });
+}
+
+/** There is nothing new to load, but the aggregate may be. */
+async function skip(
+  { transaction, plan, options }: Job,
+  { aggregate }: Companions,
+  planned: IngestReport,
+): Promise<IngestReport> {
+  const columns = planned.columns.map((column) => ({ ...column, change: null }));
+  const report = { ...planned, status: 'skipped', columns } as const;
+  if (!aggregate || !options.aggregate || options.dryRun) return report;
+  await refreshAggregate(transaction, plan.target, aggregate);
+  await rememberAggregate(transaction, plan);
+  return { ...report, aggregateTable: aggregate.table.name };
 }
 
 async function execute(

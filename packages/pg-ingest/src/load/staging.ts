@@ -17,6 +17,7 @@ import { passOver } from '../read/file.ts';
 import { lockKey } from '../store/ledger.ts';
 import { coalesce, encodeRows } from './encode.ts';
 import type { Job } from './job.ts';
+import { useTimeZone } from './time-zone.ts';
 
 /** No header simplifies to this. */
 const ROW_NUMBER = 'pg-ingest row';
@@ -102,11 +103,11 @@ export function clearStagingIfIdle(database: Database, target: Table): Promise<v
   });
 }
 
-/** Copies the rows into a table, through this many sessions at once. Gives their number. */
+/** Copies the rows into a table, through helpers or else the load's transaction. Gives their number. */
 export async function copyRows(
   job: Job,
   table: Table,
-  sessions: readonly Session[],
+  helpers: number,
   isNumbered: boolean,
 ): Promise<number> {
   const { plan, files, options, rejects } = job;
@@ -129,9 +130,15 @@ export async function copyRows(
     const copied = await session.copyIn({ table, columns }, shared, { signal });
     count += copied;
   };
-  await Promise.all(
-    sessions.map((session) => copy(session).catch((error) => failure.abort(error))),
-  );
+  const help = async (session: Session) => {
+    await useTimeZone(session, plan.settings.timeZone);
+    await copy(session);
+  };
+  const copies =
+    helpers > 0
+      ? Array.from({ length: helpers }, () => job.database.transaction(help, { signal }))
+      : [copy(job.transaction)];
+  await Promise.all(copies.map((copying) => copying.catch((error) => failure.abort(error))));
   await chunks.return(undefined);
   signal.throwIfAborted();
   return count;
@@ -143,8 +150,7 @@ export async function stage(
   isNumbered: boolean,
   meanwhile: () => Promise<void>,
 ): Promise<number> {
-  const sessions = new Array<Session>(Math.max(job.helpers, 1)).fill(stagingSession(job));
-  const copying = copyRows(job, job.staging, sessions, isNumbered);
+  const copying = copyRows(job, job.staging, job.helpers, isNumbered);
   const other = job.helpers > 0 ? meanwhile() : copying.then(meanwhile);
   await Promise.allSettled([copying, other]);
   const count = await copying;

@@ -6,11 +6,11 @@ import { isSameType, isVerbatim } from '../convert/verbatim.ts';
 import { IngestError, show, showAll } from '../errors.ts';
 import type { Conventions } from '../infer/conventions.ts';
 import type { Field } from '../infer/survey.ts';
-import { inferType } from '../infer/types.ts';
+import { inferKeyType, inferType } from '../infer/types.ts';
 import type { IngestOptions } from '../options.ts';
 import type { SourceFormat } from '../read/source.ts';
 import { type ChosenField, matchFields, sharedColumn, typesByField } from './fields.ts';
-import { widenedType } from './widen.ts';
+import { holdsAll, widenedType } from './widen.ts';
 
 /** Names of the schema's types that PostgreSQL does not have. */
 const SCHEMA_TYPE =
@@ -39,6 +39,8 @@ export interface ColumnContext {
   readonly existing: CatalogTable | undefined;
   /** The columns of the table that the loads themselves fill. */
   readonly managed: ReadonlySet<string>;
+  readonly keyFields: ReadonlySet<Field | undefined>;
+  readonly domains: ReadonlyMap<string, string>;
   readonly isOurs: boolean;
   readonly inferred: readonly string[];
   readonly warnings: Warning[];
@@ -94,13 +96,15 @@ function declaredType(field: Field, given: string | undefined, metadata: Metadat
 }
 
 function newColumn(field: Field, declared: string | undefined, context: ColumnContext): Shape {
+  const infer = context.keyFields.has(field) ? inferKeyType : inferType;
   const { type, warning } = declared
     ? { type: declared, warning: undefined }
-    : inferType(field, context.conventions);
+    : infer(field, context.conventions);
   if (warning) context.warnings.push(warning);
   const nullable =
     context.existing !== undefined || (context.metadata?.getColumn(field.name)?.nullable ?? true);
-  return { name: field.name, type, baseType: type, nullable, change: 'add', isInferred: !declared };
+  const baseType = context.domains.get(type) ?? type;
+  return { name: field.name, type, baseType, nullable, change: 'add', isInferred: !declared };
 }
 
 function keepColumn(
@@ -114,7 +118,7 @@ function keepColumn(
     const problem = `The table computes its column ${show(name)}, which the input has too.`;
     throw new IngestError('COLUMN_UNEXPECTED', problem, 'Choose the others with --columns.');
   }
-  if (declared && !isSameType(declared, type) && !isSameType(declared, baseType)) {
+  if (declared && !isSameType(declared, type) && !holdsAll(baseType, declared)) {
     const message = `Column ${show(name)} stays ${type}, as the table has it, and is not made ${declared}.`;
     context.warnings.push({ code: 'TYPE_KEPT', message });
   }
@@ -139,7 +143,7 @@ function refuseNewFields(
       `The input has the new ${names} and lacks the table's ` +
         `${showAll(orphans.map(({ name }) => name))}, which looks like a rename.`,
       `If it is, pass --map ${field.name}=${orphans[0]?.name}. If the column is really new, ` +
-        `pass --map ${field.name}=${field.name}.`,
+        `pass --map ${field.name}=${field.name}. If the file has no header, pass --no-header.`,
       { details: { column: field.name } },
     );
   }

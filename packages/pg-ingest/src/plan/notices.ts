@@ -6,7 +6,12 @@ import type { Plan } from './plan.ts';
 const MAX_RANGES = 5;
 
 /** What the reader decided about a file that its user might not expect. */
-export function fileNotices({ source, skippedLines, totalLine }: SurveyedFile): Warning[] {
+export function fileNotices({
+  source,
+  skippedLines,
+  totalLine,
+  joinedLine,
+}: SurveyedFile): Warning[] {
   const { name } = source.file;
   const notices: Warning[] = [];
   const texts = skippedLines.filter(({ reason }) => reason !== 'blank');
@@ -21,6 +26,12 @@ export function fileNotices({ source, skippedLines, totalLine }: SurveyedFile): 
   if (texts.length > MAX_RANGES) {
     const message = `${name}: skipped text in ${texts.length - MAX_RANGES} more places, up to line ${texts.at(-1)?.to}.`;
     notices.push({ code: 'LINES_SKIPPED', message });
+  }
+  if (joinedLine !== undefined) {
+    const message =
+      `${name}, line ${joinedLine}, has a quoted value whose lines look like rows. It was read as one value. ` +
+      'If its quotes are ordinary text, pass --quote none.';
+    notices.push({ code: 'ROWS_IN_QUOTES', message });
   }
   if (totalLine !== undefined && source.layout?.footer === undefined) {
     const message = `${name}, line ${totalLine}, looks like a total and was read as a row. --footer N skips it.`;
@@ -44,8 +55,18 @@ export function planNotices(plan: Plan, timeZone: string | undefined): Warning[]
     if (type.kind === 'date' || type.kind === 'timestamp') notices.push(...shortYearNotices(field));
     const lacksOffsets = field.profile.withOffset < field.profile.moments;
     if (type.kind !== 'timestamp' || !type.zoned || !lacksOffsets || timeZone) continue;
-    const message = `Column ${show(name)} has times with no offset, read as UTC. --time-zone names another zone.`;
+    const message = `Column ${show(name)} has times with no offset, read as ${plan.settings.timeZone ?? 'UTC'}. --time-zone names another zone.`;
     notices.push({ code: 'TIME_ZONE_ASSUMED', message });
+  }
+  const empty = plan.columns.filter(
+    ({ change, isInferred, type, field }) =>
+      change === 'add' && isInferred && type === 'text' && field.profile.longest === 0,
+  );
+  if (empty.length > 0) {
+    const message =
+      `There are no values in ${showAll(empty.map(({ name }) => name))}, so the type is text, for later loads too. ` +
+      '--types gives a new column another.';
+    notices.push({ code: 'COLUMN_KEPT_AS_TEXT', message });
   }
   const lacking = plan.lacking.filter((column) => column.default === null && !column.identity);
   if (lacking.length > 0) {
@@ -69,5 +90,17 @@ export function refuseUnaskedFooter({ source, skippedLines }: SurveyedFile): voi
       'this load removes the rows that the file lacks.',
     'If those are notes, say how many with --footer N. If they are rows, pass --footer 0.',
     { details: { file: source.file.name, line: footer.from } },
+  );
+}
+
+/** So would rows that stray quotes have made part of a value. */
+export function refuseJoinedRows({ source, joinedLine }: SurveyedFile): void {
+  if (joinedLine === undefined) return;
+  throw new IngestError(
+    'REMOVAL_REFUSED',
+    `${source.file.name}, line ${joinedLine}, has a quoted value whose lines look like rows, and ` +
+      'this load removes the rows that the file lacks.',
+    `If they are rows, pass --quote none. If it is one value, pass --quote '"'.`,
+    { details: { file: source.file.name, line: joinedLine } },
   );
 }

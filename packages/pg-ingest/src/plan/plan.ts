@@ -43,12 +43,17 @@ export interface Plan {
   readonly warnings: readonly Warning[];
 }
 
-/** Decides all about a load that does not depend on the stored rows. It does no I/O. */
+/**
+ * Decides all about a load that does not depend on the stored rows. It does no I/O.
+ *
+ * @param domains The base type of each domain that `types` names.
+ */
 export function planLoad(
   survey: Survey,
   target: Target,
   options: IngestOptions,
   metadata: Metadata | undefined,
+  domains: ReadonlyMap<string, string>,
 ): Plan {
   const { existing, recorded } = target;
   const declaredKey = metadata?.primaryKey.length ? metadata.primaryKey : undefined;
@@ -62,7 +67,14 @@ export function planLoad(
     survey.fields.length > 0
       ? chooseFields(survey.fields, options, metadata)
       : emptyFields(existing, managed);
-  const found = planColumns(fields, { ...context, managed, inferred: recorded?.inferred ?? [] });
+  const index = new NameIndex(fields);
+  const found = planColumns(fields, {
+    ...context,
+    managed,
+    domains,
+    keyFields: new Set(settings.key?.map((name) => index.find(name))),
+    inferred: recorded?.inferred ?? [],
+  });
   const { columns, key } = withKey(found.columns, settings.key ?? []);
   const { shadows, updates } = planUpdates(columns, key, settings, options);
   const inserts = [...columns.map((from) => ({ name: from.name, from })), ...shadows];

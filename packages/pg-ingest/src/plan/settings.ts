@@ -12,6 +12,7 @@ export interface Settings extends Notation {
   readonly updateColumns?: readonly string[] | undefined;
   readonly shadow?: Readonly<Record<string, string>> | undefined;
   readonly rawTable?: string | undefined;
+  readonly timeZone?: string | undefined;
   readonly aggregate?: AggregateOptions | undefined;
   /** The columns whose type was inferred, and so may be widened. */
   readonly inferred?: readonly string[] | undefined;
@@ -49,6 +50,7 @@ export function chooseSettings(
     updateColumns: options.updateColumns ?? kept?.updateColumns,
     shadow: onChange === 'shadow' ? (options.shadow ?? kept?.shadow) : undefined,
     rawTable: options.rawTable ?? recorded?.rawTable,
+    timeZone: options.timeZone ?? recorded?.timeZone,
     aggregate: options.aggregate ?? recorded?.aggregate,
   };
   if (recorded) refuseContradictions(options, settings, recorded);

@@ -1,4 +1,5 @@
 import { safeDigits, valueTypeOf } from '../convert/value-type.ts';
+import { isSameType } from '../convert/verbatim.ts';
 import type { Conventions } from '../infer/conventions.ts';
 import type { Field } from '../infer/survey.ts';
 import { extentOf } from '../infer/types.ts';
@@ -30,4 +31,16 @@ export function widenedType(
   }
   if (hasFraction || profile.exceedsBigint || whole > 19) return 'numeric';
   return type.bits < 64 && whole > safeDigits(type.bits) ? 'bigint' : undefined;
+}
+
+const NARROWER_KINDS = new Map([
+  ['text', ['text']],
+  ['bigint', ['integer']],
+  ['numeric', ['integer', 'numeric']],
+]);
+
+/** Whether a stored type takes every value of a declared one as it is. */
+export function holdsAll(stored: string, declared: string): boolean {
+  const kinds = NARROWER_KINDS.get(stored) ?? [];
+  return isSameType(stored, declared) || kinds.includes(valueTypeOf(declared).kind);
 }

@@ -34,6 +34,7 @@ export function planAggregate(plan: Plan, options: AggregateOptions): Aggregate 
     ...FUNCTIONS.flatMap((fn) =>
       (options[fn] ?? []).map((given) => {
         const { name } = columns.require(given, `--${fn}`);
+        if (fn === 'sum' || fn === 'avg') refuseText(plan, name, fn);
         return {
           name: fitName(`${fn}_${name}`),
           header: `${fn}(${name})`,
@@ -61,6 +62,18 @@ export function planAggregate(plan: Plan, options: AggregateOptions): Aggregate 
   };
 }
 
+function refuseText({ columns, warnings }: Plan, name: string, fn: string): void {
+  const column = columns.find((candidate) => candidate.name === name);
+  if (column?.conversion.type.kind !== 'text') return;
+  const cause = warnings.find(({ message }) => message.startsWith(`Column ${show(name)} is text`));
+  throw new IngestError(
+    'OPTION_INVALID',
+    `--${fn} needs numbers, but ${show(name)} is ${column.type}.`,
+    cause?.message ?? `If the column is new, pass --types ${name}=numeric.`,
+    { details: { column: name } },
+  );
+}
+
 function otherColumns({ target, added, columns, lacking }: Plan): { name: string }[] {
   const known = new Set([...columns, ...lacking].map(({ name }) => name));
   return [...(target.existing?.columns ?? []), ...added].filter(({ name }) => !known.has(name));
@@ -77,6 +90,7 @@ export async function refreshAggregate(
 ): Promise<void> {
   const mark = `pg-ingest aggregate of ${target.name}`;
   const name = tableIdentifier(table);
+  await followRename(session, table, mark);
   const existing = await describeTable(session, table);
   if (existing && existing.description !== mark) {
     const problem = `${show(table.name)} exists, and is not this table's aggregate table.`;
@@ -90,6 +104,20 @@ export async function refreshAggregate(
     sql`create table ${name} as ${query}`,
     sql`comment on table ${name} is ${literal(mark)}`,
   ]);
+}
+
+/** Left under its earlier name, it would go stale unnoticed. */
+async function followRename(session: Session, table: Table, mark: string): Promise<void> {
+  const { rows } = await session.query<{ name: string }>(
+    sql`select c.relname as name from pg_class c
+      join pg_description d on d.objoid = c.oid and d.classoid = c.tableoid and d.objsubid = 0
+      where c.relnamespace = to_regnamespace(${identifier(table.schema).toText()}) and d.description = ${mark}
+        and to_regclass(${tableIdentifier(table).toText()}) is null`,
+  );
+  if (!rows[0]) return;
+  await session.query(
+    sql`alter table ${identifier(table.schema, rows[0].name)} rename to ${identifier(table.name)}`,
+  );
 }
 
 async function hasColumnsOf(session: Session, table: CatalogTable, query: Sql): Promise<boolean> {

@@ -71,14 +71,7 @@ export async function mergeRows(job: Job, staged: number, asOf: string): Promise
   const { rowCount: differing } = await transaction.query(findChanges(plan, staging, changes));
   const key = identifiers(plan.key.map(({ name }) => name));
   await transaction.query(sql`analyze ${tableIdentifier(changes)} (${key}, ${ROW}, ${IS_NEW})`);
-  const removed = await removeMissing(job, asOf);
-  const change = plan.onChange === 'history' ? addVersions : overwrite;
-  const statement = (rows: Sql) => change(plan, changes, sql`not s.${IS_NEW} and ${rows}`, asOf);
-  const updates =
-    plan.updates.length > 0
-      ? await applyToRows(job, { from: changes, statement })
-      : { count: 0, refused: [] };
-  const inserts = await insertRows(job, changes, asOf, sql`s.${IS_NEW}`);
+  const { removed, updates, inserts } = await applyChanges(job, changes, asOf);
   await transaction.query(sql`drop table ${tableIdentifier(changes)}`);
   const applied = updates.count + updates.refused.length + inserts.count + inserts.refused.length;
   return {
@@ -89,6 +82,38 @@ export async function mergeRows(job: Job, staged: number, asOf: string): Promise
     unchanged: staged - differing,
     dropped: differing - applied,
   };
+}
+
+/**
+ * Rows go before others come, which frees their unique values. Where rows refer to each other it is
+ * the other way round: a row may move to a new parent, and away from one whose removal cascades.
+ */
+async function applyChanges(job: Job, changes: Table, asOf: string) {
+  const insert = () => insertRows(job, changes, asOf, sql`s.${IS_NEW}`);
+  if (await refersToItself(job)) {
+    const inserts = await insert();
+    const updates = await updateRows(job, changes, asOf);
+    return { inserts, updates, removed: await removeMissing(job, asOf, inserts.count) };
+  }
+  const removed = await removeMissing(job, asOf, 0);
+  const updates = await updateRows(job, changes, asOf);
+  return { removed, updates, inserts: await insert() };
+}
+
+async function refersToItself({ transaction, plan }: Job): Promise<boolean> {
+  const { rowCount } = await transaction.query(
+    sql`select from pg_constraint
+      where conrelid = to_regclass(${tableIdentifier(plan.target).toText()}) and confrelid = conrelid`,
+  );
+  return rowCount > 0;
+}
+
+async function updateRows(job: Job, changes: Table, asOf: string) {
+  const { plan } = job;
+  if (plan.updates.length === 0) return { count: 0, refused: [] };
+  const change = plan.onChange === 'history' ? addVersions : overwrite;
+  const statement = (rows: Sql) => change(plan, changes, sql`not s.${IS_NEW} and ${rows}`, asOf);
+  return applyToRows(job, { from: changes, statement });
 }
 
 function findChanges(plan: Plan, staging: Table, changes: Table): Sql {

@@ -3,7 +3,7 @@ import { IngestError } from '../errors.ts';
 import type { Job, Outcome } from '../load/job.ts';
 import { stagedValue } from '../load/staging.ts';
 import type { Plan } from '../plan/plan.ts';
-import { currentRows } from './table.ts';
+import { currentRows, hasTriggers } from './table.ts';
 
 /** Of a staged row `s` and a row `t`. Keys are never null, so `=` does, and it can be hashed. */
 export function sameKey({ key }: Plan): Sql {
@@ -13,22 +13,48 @@ export function sameKey({ key }: Plan): Sql {
   return join(parts, sql` and `);
 }
 
-/** Deletes or closes the stored rows whose keys the input lacks. */
-export async function removeMissing(job: Job, asOf: string): Promise<Partial<Outcome>> {
+/**
+ * Deletes or closes the stored rows whose keys the input lacks.
+ *
+ * @param inserted How many of the table's rows this load has brought so far.
+ */
+export async function removeMissing(
+  job: Job,
+  asOf: string,
+  inserted: number,
+): Promise<Partial<Outcome>> {
   const { transaction, plan, staging } = job;
   if (plan.missing === 'keep') return {};
   const table = tableIdentifier(plan.target);
-  const { rows } = await transaction.queryText(
-    sql`select count(*) from ${table} t where ${currentRows(plan)}`,
-  );
+  const stored = await countCurrent(job);
   const isMissing = sql`${currentRows(plan)} and not exists (select from ${tableIdentifier(staging)} s where ${sameKey(plan)})`;
   const { rowCount } = await transaction.query(
     plan.missing === 'delete'
       ? sql`delete from ${table} t where ${isMissing}`
       : sql`update ${table} t set valid_to = ${asOf}::timestamptz, is_current = false where ${isMissing}`,
   );
-  refuseRemoval(job, rowCount, Number(rows[0]?.[0]));
-  return plan.missing === 'delete' ? { deleted: rowCount } : { closed: rowCount };
+  refuseRemoval(job, rowCount, stored - inserted);
+  if (plan.missing === 'close') return { closed: rowCount };
+  if (rowCount > 0) await refuseCascade(job, stored - rowCount);
+  return { deleted: rowCount };
+}
+
+async function countCurrent({ transaction, plan }: Job): Promise<number> {
+  const { rows } = await transaction.queryText(
+    sql`select count(*) from ${tableIdentifier(plan.target)} t where ${currentRows(plan)}`,
+  );
+  return Number(rows[0]?.[0]);
+}
+
+/** A foreign key or a trigger may delete further rows, which the input has. */
+async function refuseCascade(job: Job, expected: number): Promise<void> {
+  const lost = (await hasTriggers(job)) ? expected - (await countCurrent(job)) : 0;
+  if (lost <= 0) return;
+  throw new IngestError(
+    'REMOVAL_REFUSED',
+    `Deleting the rows that the input lacks would cascade to ${lost} that it has.`,
+    'Look for rows that refer to a missing one, or load with --missing keep.',
+  );
 }
 
 function refuseRemoval({ plan, rejects, options }: Job, removed: number, stored: number): void {

@@ -15,6 +15,7 @@ import { isRowError } from './refused-rows.ts';
 import {
   columnDefinition,
   commentStatements,
+  hasTriggers,
   keyStatement,
   prepareTable,
   runAll,
@@ -97,20 +98,12 @@ async function addKey(job: Job): Promise<number> {
 }
 
 async function copyDirectly(job: Job, meanwhile: () => Promise<void>): Promise<Outcome> {
-  const { transaction, plan, files, rejects } = job;
+  const { plan, files, rejects } = job;
   await meanwhile();
   const deleted = await prepareTable(job);
-  const inserted = await copyRows(job, plan.target, [transaction], false);
+  const inserted = await copyRows(job, plan.target, 0, false);
   const rows = files.reduce((sum, file) => sum + file.read - file.skipped, -rejects.all.length);
   // COPY does not count a row that a trigger drops, and nothing else may be missing.
   const dropped = inserted < rows && (await hasTriggers(job)) ? rows - inserted : 0;
   return { ...NOTHING, inserted, dropped, deleted };
-}
-
-async function hasTriggers({ transaction, plan }: Job): Promise<boolean> {
-  const { rowCount } = await transaction.query(
-    sql`select from pg_class where oid = to_regclass(${tableIdentifier(plan.target).toText()})
-      and (relhastriggers or relhassubclass)`,
-  );
-  return rowCount > 0;
 }

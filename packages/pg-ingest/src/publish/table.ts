@@ -155,3 +155,12 @@ async function refuseRepeatedKeys(session: Session, plan: Plan): Promise<void> {
 export function currentRows({ onChange }: Plan): Sql {
   return onChange === 'history' ? sql`t.is_current` : sql`true`;
 }
+
+/** Foreign keys count, as do partitions, which may have triggers of their own. */
+export async function hasTriggers({ transaction, plan }: Job): Promise<boolean> {
+  const { rowCount } = await transaction.query(
+    sql`select from pg_class where oid = to_regclass(${tableIdentifier(plan.target).toText()})
+      and (relhastriggers or relhassubclass)`,
+  );
+  return rowCount > 0;
+}

@@ -28,13 +28,13 @@ export function findHeader(table: SampledTable): SampleRow | undefined {
 
 /** The line on which the data starts. A row of units under the header is not data. */
 export function findFirstRow(table: SampledTable, header: SampleRow | undefined): number {
-  if (!header) return startOfBlock(table, findTop(table));
+  if (!header) return findHeadlessRow(table);
   const [next, ...rest] = table.rows.filter((row) => row.line > header.line);
   if (!next || rest.length === 0 || next.text === header.text) return header.line + 1;
-  if (next.cells.every((cell) => /^[-=+: ]{2,}$/.test(cell))) return next.line + 1;
+  if (isRule(next)) return next.line + 1;
   const { matches, labels } = fitOf(next.cells, table.kinds);
   const isAlone = rest.every((row) => fitOf(row.cells, table.kinds).labels.length === 0);
-  const isOnlyLabels = next.filled === labels.length;
+  const isOnlyLabels = countValues(next) === labels.length;
   const isSuspect = labels.length > 1 || (isAlone && isUnits(next, labels, table.width));
   if (matches.length > 0 || !isSuspect) return header.line + 1;
   if (isOnlyLabels && labels.length > 1 && labels.length < table.width) return next.line + 1;
@@ -44,6 +44,31 @@ export function findFirstRow(table: SampledTable, header: SampleRow | undefined)
     'has words where the rows below it have numbers or dates',
     `Pass --data-line ${rest[0]?.line} if it holds units, --header-line ${next.line} if it is ` +
       `the header, or --data-line ${next.line} if it is data.`,
+  );
+}
+
+/** A line under the header, or a row of units in which no column has one. */
+function isRule({ cells }: SampleRow): boolean {
+  const isDash = (cell: string) => cells.length > 1 && /^-?$/.test(cell);
+  return cells.every((cell) => isDash(cell) || /^[-=+: ]{2,}$/.test(cell));
+}
+
+/** In a row of units, a dash stands for none. */
+function countValues({ cells }: SampleRow): number {
+  return cells.filter((cell) => cell !== '' && cell !== '-').length;
+}
+
+function findHeadlessRow(table: SampledTable): number {
+  const line = startOfBlock(table, findTop(table));
+  const first = table.rows.find((row) => row.line === line);
+  if (!first || table.options.header === false) return line;
+  const { matches, labels } = fitOf(first.cells, table.kinds);
+  if (labels.length === 0 || matches.length > 0) return line;
+  throw ambiguous(
+    table,
+    first,
+    'may be the header, a title or a row',
+    `Pass --header-line ${line}, or --no-header and the first row's --data-line.`,
   );
 }
 
@@ -59,7 +84,7 @@ function startOfBlock({ rows, width }: SampledTable, top: SampleRow | undefined)
 function isUnits(row: SampleRow, labels: readonly number[], width: number): boolean {
   if (labels.length === 0) return false;
   const isBracketed = labels.every((column) => /^[([].*[)\]]$/.test(row.cells[column] ?? ''));
-  return isBracketed || (width > 1 && row.filled === labels.length);
+  return isBracketed || (width > 1 && countValues(row) === labels.length);
 }
 
 function rowAtLine({ file, rows }: SampledTable, line: number): SampleRow {
@@ -171,7 +196,10 @@ function hasNumbersAsNames(table: SampledTable, top: SampleRow, matches: readonl
 /** With text alone, a first row is data if its values come again or are shaped like the others. */
 function looksLikeRowsBelow(table: SampledTable, top: SampleRow): boolean {
   const shapeOf = (cell: string) => cell.replace(/\p{L}/gu, 'a').replace(/\d/g, '9');
-  const others = { ...table, rows: table.rows.filter((row) => row.text !== top.text) };
+  const others = {
+    ...table,
+    rows: table.rows.filter((row) => row.text.trim() !== top.text.trim()),
+  };
   return top.cells.some((cell, column) => {
     const below = valuesBelow(others, top, column);
     if (/\w@\w+\.\w|^https?:\/\//.test(cell) || below.includes(cell)) return true;

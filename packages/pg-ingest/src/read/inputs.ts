@@ -33,7 +33,10 @@ export class Scratch {
     const path = join(this.#folder, String(this.#files++));
     await pipeline(chunks, createWriteStream(path), signal ? { signal } : {}).catch((error) => {
       signal?.throwIfAborted();
-      throw error;
+      if (error?.code !== 'ENOSPC') throw error;
+      const problem = `The input is kept in ${tmpdir()} while it loads, and that disk is full.`;
+      const remedy = 'Set TMPDIR to a folder with room, or load from a file.';
+      throw new IngestError('DISK_FULL', problem, remedy, { cause: error });
     });
     return path;
   }

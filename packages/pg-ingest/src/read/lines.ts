@@ -6,7 +6,7 @@ import { type InputFile, type PassOptions, readBytes } from './file.ts';
 export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
 /** Every byte order mark starts with a byte from here up. */
-const FIRST_BOM_BYTE = 0xef;
+export const FIRST_BOM_BYTE = 0xef;
 
 export interface TextFile extends InputFile {
   /** The option. A byte order mark goes before it, and UTF-8 after. */

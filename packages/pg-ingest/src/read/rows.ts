@@ -1,7 +1,7 @@
 import type { PassOptions } from './file.ts';
 import { startOfFooter, startOfTail } from './footer.ts';
 import type { Layout } from './layout.ts';
-import { MAX_RECORD_BYTES, readLines, type TextFile } from './lines.ts';
+import { FIRST_BOM_BYTE, MAX_RECORD_BYTES, readLines, type TextFile } from './lines.ts';
 import { Parser } from './parser.ts';
 import { ESCAPED_NULL, ESCAPED_QUOTE, HAS_NUL, type Records, UNCLOSED_QUOTE } from './records.ts';
 
@@ -58,6 +58,8 @@ class RowSorter {
   readonly #file: string;
   readonly #layout: Layout;
   readonly #header: Buffer;
+  /** Files that were joined with `cat` bring their byte order marks along. */
+  readonly #markedHeader: Buffer;
   readonly #nulls: readonly Buffer[];
   #data = new Int32Array(0);
 
@@ -65,6 +67,7 @@ class RowSorter {
     this.#file = file;
     this.#layout = layout;
     this.#header = Buffer.from(layout.names.length > 1 ? (layout.header?.text ?? '') : '');
+    this.#markedHeader = Buffer.from(`\uFEFF${layout.header?.text ?? ''}`);
     this.#nulls = layout.nulls.map((text) => Buffer.from(text));
   }
 
@@ -96,7 +99,9 @@ class RowSorter {
   }
 
   #repeatsHeader({ bytes, starts, ends }: Records, record: number): boolean {
-    return holds(bytes, starts[record] as number, ends[record] as number, this.#header);
+    const start = starts[record] as number;
+    const header = bytes[start] === FIRST_BOM_BYTE ? this.#markedHeader : this.#header;
+    return holds(bytes, start, ends[record] as number, header);
   }
 
   #judge(records: Records, record: number, footer: number): Aside | undefined {

@@ -21,7 +21,7 @@ export async function openTable(
   },
   scratch: Scratch,
 ): Promise<Source> {
-  const table = await toTableSource(input, { metadata: options.metadata });
+  const table = await toTableSource(input, options);
   const text = sourceToCopyText(table, { numbered: true, listsAsJson: true });
   const path = await scratch.write(text, options.signal);
   const file = { ...openFile(path, NAME), encoding: undefined };

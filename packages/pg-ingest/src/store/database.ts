@@ -45,3 +45,22 @@ export async function locateTable(session: Session, { schema, name }: TableName)
     'Name one with --schema.',
   );
 }
+
+/** For those of these type names that are domains, the type whose limits their values must meet. */
+export async function resolveDomains(
+  session: Session,
+  types: readonly string[],
+): Promise<Map<string, string>> {
+  const names = types.filter((type) => /^(?:\w+\.)?\w+$/.test(type));
+  if (names.length === 0) return new Map();
+  const { rows } = await session.query<{ name: string; base: string }>(
+    sql`with recursive chain (name, id, modifier) as (
+        select given, t.typbasetype, t.typtypmod from unnest(${names}::text[]) given
+        join pg_type t on t.typtype = 'd' and lower(given) in (t.oid::regtype::text, t.typnamespace::regnamespace || '.' || t.typname)
+        union all
+        select name, t.typbasetype, t.typtypmod from chain join pg_type t on t.oid = id and t.typtype = 'd')
+      select name, format_type(id, modifier) as base
+      from chain join pg_type t on t.oid = id and t.typtype <> 'd'`,
+  );
+  return new Map(rows.map(({ name, base }) => [name, base]));
+}

@@ -168,3 +168,14 @@ export async function finishLoad(
       set (relation, created_by_load, settings) = (excluded.relation, excluded.created_by_load, excluded.settings)`,
   );
 }
+
+export async function rememberAggregate(
+  session: Session,
+  { target, settings }: Plan,
+): Promise<void> {
+  await session.query(
+    sql`update ${tablesOf(target.schema)}
+      set settings = jsonb_set(settings, '{aggregate}', ${JSON.stringify(settings.aggregate)})
+      where relation = to_regclass(${tableIdentifier(target).toText()})`,
+  );
+}
