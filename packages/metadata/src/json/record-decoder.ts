@@ -41,6 +41,8 @@ export function refuseNonObject(cursor: JsonCursor): void {
 export class RecordDecoder implements RecordSink {
   /** The rows since the last `flush`. */
   length = 0;
+  /** How many keys or paths of all records so far named a column. */
+  matchedKeys = 0;
   readonly #metadata: Metadata;
   readonly #options: RecordDecoderOptions;
   readonly #required: readonly number[];
@@ -66,7 +68,9 @@ export class RecordDecoder implements RecordSink {
     this.#decode ??= this.#start();
     const builders = this.#builders;
     try {
-      if (this.#decode(cursor) < builders.length) appendMissing(builders, this.length);
+      const given = this.#decode(cursor);
+      this.matchedKeys += given;
+      if (given < builders.length) appendMissing(builders, this.length);
       for (const slot of this.#required) this.#refuseNull(slot);
     } catch (error) {
       for (const builder of builders) builder.truncate(this.length);
@@ -113,6 +117,7 @@ export class RecordDecoder implements RecordSink {
       const noteAndDecode = (cursor: JsonCursor) => {
         if (!isSeen) this.#seen.add(name);
         isSeen = true;
+        this.matchedKeys++;
         decode(cursor);
       };
       return { column: name, path: paths[slot] ?? [name], decode: noteAndDecode };

@@ -163,6 +163,7 @@ describe('decoding JSON', () => {
       { userid: null, name: '', never: null },
     ]);
     expect(decoder.seenColumns).toEqual(['userid', 'name']);
+    expect(decoder.matchedKeys).toBe(2);
   });
 
   it('picks columns by path, also from inside each other', async () => {
