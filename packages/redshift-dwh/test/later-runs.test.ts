@@ -54,6 +54,26 @@ describe.each(dialectsOf(sites))('on %s', (dialect, newSite) => {
       expect(await site.rows('select sale_key, item_key from sale')).toEqual(['1 2']);
     });
 
+    it('bring a version back at a start that two versions have had', async () => {
+      const model = shop({ rule: { history: 'at' }, mode: 'mirror' });
+      const site = await loaded(model, {
+        items: [item('a', 'x', 1), item('a', 'y', 5)],
+        sales: [{ id: 1, sku: 'a', at: 9 }],
+      });
+      const later = [
+        [item('a', 'y', 5)],
+        [item('a', 'y', 1)],
+        [item('b', 'y')],
+        [item('a', 'y', 1)],
+      ];
+      for (const items of later) {
+        await site.write('items/1.json', items);
+        await site.load(model);
+      }
+      expect(await site.rows('select item_key, sku, valid_from from item')).toEqual(['2 a 1']);
+      expect(await site.rows(SALES)).toEqual(['1 y']);
+    });
+
     const cases = [
       ['most_frequent', 'drop', 'mirror'],
       [{ latest: 'at' }, 'unknown', 'log'],

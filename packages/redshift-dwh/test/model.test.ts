@@ -4,6 +4,7 @@ import { lackingInRedshift } from '@lakekit/testkit/redshift/index';
 import { useTempDir } from '@lakekit/testkit/vitest';
 import { describe, expect, it } from 'vitest';
 import { defineWarehouse, readWarehouse, warehouseDiagram, warehouseSql } from '../src/index.ts';
+import { amongIds } from '../src/plan/expressions.ts';
 import { fingerprintsOf } from '../src/plan/fingerprint.ts';
 import { edited, landing, shop, sparkify, withHistory } from './models.ts';
 
@@ -50,6 +51,18 @@ describe('a model', () => {
     [
       { 'dimensions.artists.columns.song_id': { references: 'songs' } },
       /circle: artists -> songs -> artists/,
+    ],
+    [
+      { 'facts.songplays.grain': ['song_id'] },
+      /"song_id" comes from the lookup "song".* by \(song, artist, length\) in columns/,
+    ],
+    [
+      { 'facts.songplays.grain': ['length'], 'facts.songplays.measures': { length: 'length' } },
+      /"length" is a measure. Move it to columns/,
+    ],
+    [
+      { 'facts.songplays.grain': ['userid'] },
+      /"userid" is not one of its columns. Did you mean "user_id"/,
     ],
     [{ 'facts.songplays.measures': { page: 'page' } }, /page: must be a number/],
     [{ 'facts.songplays.columns.song_id': 'song' }, /"song_id" would have the same name/],
@@ -181,6 +194,13 @@ describe("Sparkify's script", () => {
     expect(postgres).toContain(" E'a''\\\\'");
     expect(postgres).not.toMatch(/diststyle|iam_role/);
   });
+});
+
+it('names many file ids in a statement that the Data API takes', () => {
+  const ids = Array.from({ length: 50_000 }, (_, slot) => 50_010 - slot);
+  expect(amongIds('id', [3, ...ids, 9, 60_000]).toText('redshift')).toBe(
+    '("id" between 11 and 50010 or "id" in (3, 9, 60000))',
+  );
 });
 
 it('draws the star', async () => {

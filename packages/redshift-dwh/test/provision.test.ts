@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GetRolePolicyCommand, IAMClient } from '@aws-sdk/client-iam';
-import { CreateClusterCommand, RedshiftClient } from '@aws-sdk/client-redshift';
+import { CreateClusterCommand, DeleteTagsCommand, RedshiftClient } from '@aws-sdk/client-redshift';
 import { commandOf, runCommand } from '@lakekit/testkit';
 import { AwsFault, startControlPlane } from '@lakekit/testkit/redshift/index';
 import { useServer } from '@lakekit/testkit/vitest';
@@ -187,6 +187,20 @@ describe.skipIf(!aws)('up and down', () => {
     aws.calls.length = 0;
     expect((await failureOf(warehouse.up())).code).toBe('RESOURCE_NOT_OURS');
     expect(actionsOf(await warehouse.down())).toEqual(['leave', 'absent']);
+    expect(changes()).toEqual([]);
+  });
+
+  it('leave a cluster alone that has lost its tag while the question was open', async () => {
+    const warehouse = newWarehouse(false);
+    await warehouse.up();
+    const client = new RedshiftClient(aws.clientConfig);
+    const confirm = async () => {
+      const ResourceName = `arn:aws:redshift:us-east-1:123456789012:cluster:${warehouse.name}`;
+      await client.send(new DeleteTagsCommand({ ResourceName, TagKeys: ['lakekit:redshift-dwh'] }));
+      aws.calls.length = 0;
+      return true;
+    };
+    expect((await failureOf(warehouse.down({ confirm }))).code).toBe('RESOURCE_NOT_OURS');
     expect(changes()).toEqual([]);
   });
 

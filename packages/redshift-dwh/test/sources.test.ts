@@ -153,6 +153,63 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     expect(error.message).toMatch(/has "id" as string, where the source says int32/);
   });
 
+  describe('partitions of text files', () => {
+    const partitioned = (fields) => {
+      const model = landing(
+        { Day: { type: 'date32', nullable: false }, n: 'int32', shop: 'string' },
+        fields,
+      );
+      model.sources.rows.metadata.partitions = ['Day', 'shop'];
+      return model;
+    };
+
+    it.each([
+      [{}, '{"n": 1}', '{"N": 2}'],
+      [{ jsonpaths: ['$.a'] }, '{"a": 1}', '{"a": 2}'],
+      [{ format: 'csv' }, 'n,shop\n1,x\n,\n', 'n\n2'],
+      [{ format: 'csv', csv: { header: false } }, '1', '2'],
+    ])('come from the folders with %j', async (fields, first, second) => {
+      const files = {
+        'Day=2024-03-01/shop=a%2Fb/1': first,
+        'day=2024-03-02/shop=__HIVE_DEFAULT_PARTITION__/1': second,
+      };
+      expect(await land(newSite(), partitioned(fields), files)).toEqual([
+        '2024-03-01 1 a/b',
+        '2024-03-02 2 null',
+      ]);
+    });
+
+    it.each([
+      ['day=2024-03-01/1', /1 is in no folder shop=VALUE/],
+      ['day=soon/shop=a/1', /soon/],
+    ])('stop the load at %s', async (key, message) => {
+      const error = await failureOf(land(newSite(), partitioned(), { [key]: '{"n": 1}' }));
+      expect(error.message).toMatch(message);
+    });
+  });
+
+  it('refuses a file that has none of the columns', async () => {
+    const files = { a: await parquetOf([{ id: 1n }]), b: await parquetOf([{ other: 2n }]) };
+    const ofParquet = await failureOf(land(newSite(), parquet({ id: 'int64' }), files));
+    expect(ofParquet.message).toMatch(/b has none of the columns of the source "rows", such as id/);
+    const model = csv({ id: 'int32' }, { optional: ['id'] });
+    const ofCsv = await failureOf(land(newSite(), model, { a: '1\n2\n' }));
+    expect(ofCsv.message).toMatch(/has no column "id"/);
+  });
+
+  it('refuses one partition of a dataset whose write is not settled', async () => {
+    const site = newSite();
+    const model = parquet({ id: 'int64', day: 'int32' });
+    const files = {
+      'day=1/part-w1-0.parquet': await parquetOf([{ id: 2n }]),
+      '_lakekit.w1.append.open': '',
+    };
+    const sources = { rows: site.urlOf('rows/day=1/') };
+    expect((await failureOf(land(site, model, files, { sources }))).code).toBe('SOURCE_UNSETTLED');
+    await site.remove('rows/_lakekit.w1.append.open');
+    expect(await land(site, model, { '_lakekit.version': '' }, { sources })).toEqual(['2 1']);
+  });
+
   it('refuses a dataset until its write is settled', async () => {
     const site = newSite();
     const model = parquet({ id: 'int64' });
@@ -218,6 +275,20 @@ describe.each([['a disk', local], ...(onS3 ? [['S3', onS3]] : [])])(
 );
 
 describe('on PostgreSQL alone', () => {
+  it.each([{}, { jsonpaths: ['$.id'] }])(
+    'refuses a JSON file in which no record has any key, with %j',
+    async (fields) => {
+      const site = local();
+      const model = landing({ id: 'int32' }, fields);
+      expect(await land(site, model, { a: '{"id": null} {}', blank: '\n' })).toEqual([
+        'null',
+        'null',
+      ]);
+      const error = await failureOf(land(site, model, { b: '{"data": [{"id": 1}, {"id": 2}]}' }));
+      expect(error.message).toMatch(/b has none of the columns/);
+    },
+  );
+
   it('stops at a key that no record has, and only warns when a later file lacks one', async () => {
     const model = landing({ n: 'int32', userId: 'int32' });
     const error = await failureOf(land(local(), model, { 'a.json': [{ n: 1, user_id: 2 }] }));

@@ -60,7 +60,6 @@ export function loadSettings(context: PlanContext): Sql[] {
     sql`set local work_mem = '128MB'`,
     sql`set local maintenance_work_mem = '128MB'`,
     sql`set local jit = off`,
-
     sql`set local default_statistics_target = 10`,
   ];
   return [...settings(context), ...tuning];

@@ -11,6 +11,7 @@ import {
   type Fact,
   type Lookup,
   type Match,
+  namesOf,
   primaryKeyOf,
   type Source,
   type TakenColumn,
@@ -48,12 +49,44 @@ export function resolveFact(
   for (const measure of measures) {
     if (!isNumber(measure.type)) place.at('measures', measure.name).refuse('must be a number.');
   }
-  checkKey(key, Object.keys(given.columns), place.at('grain'));
   const lookups = resolveEach(given.lookups, place.at('lookups'), (lookupName, lookup, at) =>
     resolveLookup(lookupName, lookup, { ...targets, source }, at),
   );
+  checkGrain(given, lookups, place.at('grain'));
   const mapping = { name, source, where, key, surrogateKey, layout: layoutOf(given) };
   return { kind: 'fact', ...mapping, columns: [...columns, ...measures], lookups };
+}
+
+/** Later runs find a fact by its grain, which therefore has to follow from the source row alone. */
+function checkGrain(given: FactDefinition, lookups: readonly Lookup[], place: Place): void {
+  const own = Object.keys(given.columns);
+  const explained = given.grain.filter((name) => {
+    const reason = own.includes(name) ? undefined : whyNotInGrain(name, given, lookups);
+    if (reason) place.refuse(reason);
+    return reason !== undefined;
+  });
+  checkKey(given.grain, [...own, ...explained], place);
+}
+
+function whyNotInGrain(
+  name: string,
+  { measures = {} }: FactDefinition,
+  lookups: readonly Lookup[],
+): string | undefined {
+  if (Object.hasOwn(measures, name)) {
+    return `"${name}" is a measure. Move it to columns to make it part of the grain.`;
+  }
+  const lookup = lookups.find(({ columns }) => namesOf(columns).includes(name));
+  if (!lookup) return undefined;
+  const compared = [...lookup.on, lookup.asOf ?? [], lookup.closest ?? []].flat();
+  const values = compared.map(({ here: { expression } }) =>
+    'from' in expression ? expression.from : expression.sql,
+  );
+  return (
+    `"${name}" comes from the lookup "${lookup.name}", whose answer can change or be missing. ` +
+    `Put what it looks up by (${values.join(', ')}) in columns, under a name that no lookup ` +
+    'gives, and use that in the grain.'
+  );
 }
 
 function resolveLookup(

@@ -28,15 +28,18 @@ export function resolveSource(
   const optional = (given.optional ?? []).map((column) => column.toLowerCase());
   for (const column of optional) place.at('optional').find(columns, column, 'a column');
   const { format, mode, location, region, manifests, filesPerCopy, csv = {} } = given;
+  const inFolders = format === 'parquet' ? [] : metadata.partitions.map((one) => one.toLowerCase());
+  const inFiles = columns.length - inFolders.length;
+  if (inFiles === 0) place.at('metadata').refuse('has only partition columns.');
   const jsonpaths =
     typeof given.jsonpaths === 'object'
-      ? resolveJsonPaths(given.jsonpaths, columns.length, place.at('jsonpaths'))
+      ? resolveJsonPaths(given.jsonpaths, inFiles, place.at('jsonpaths'))
       : given.jsonpaths;
   const { delimiter = ',', quote = '"', header = true, nullAs = '\\N' } = csv;
   if (delimiter === quote) place.at('csv').refuse('The delimiter and the quote must differ.');
   return {
     ...{ name, table, metadata, columns, format, mode, location, region, manifests },
-    ...{ jsonpaths, optional, filesPerCopy, gzip: given.gzip ?? false },
+    ...{ jsonpaths, optional, inFolders, filesPerCopy, gzip: given.gzip ?? false },
     csv: { delimiter, quote, header, nullAs },
   };
 }
@@ -81,6 +84,19 @@ function sizeOf({ maxBytes, maxLength }: SchemaColumn, place: Place): number | u
  * Whether a CSV row with no value at all, which spreadsheets pad a file with, is passed over.
  * Where a column is required, Redshift's COPY refuses such a row.
  */
-export function skipsEmptyRows({ format, columns }: Source): boolean {
-  return format === 'csv' && columns.every(({ nullable }) => nullable);
+export function skipsEmptyRows(source: Source): boolean {
+  return source.format === 'csv' && inFilesOf(source).columns.every(({ nullable }) => nullable);
+}
+
+/** The source as its files hold it: without the columns that their folders give. */
+export function inFilesOf(source: Source): Source {
+  const { columns, metadata, inFolders } = source;
+  if (inFolders.length === 0) return source;
+  const isInFiles = (name: string) => !inFolders.includes(name.toLowerCase());
+  return {
+    ...source,
+    columns: columns.filter(({ name }) => isInFiles(name)),
+    metadata: metadata.select(metadata.columnNames.filter(isInFiles)),
+    inFolders: [],
+  };
 }

@@ -52,6 +52,8 @@ export interface Source {
   readonly jsonpaths: readonly JsonPath[] | string | undefined;
   readonly csv: { delimiter: string; quote: string; header: boolean; nullAs: string };
   readonly optional: readonly string[];
+  /** The partition columns of JSON or CSV, which are read from `name=value` folders alone. */
+  readonly inFolders: readonly string[];
   readonly filesPerCopy: number | undefined;
 }
 

@@ -1,6 +1,7 @@
 import { identifier, identifiers, join, type Sql, type SqlValue, sql } from '@lakekit/metadata/sql';
 import { namesOf } from '../model/warehouse.ts';
 import { areEqual, type Changes } from './changes.ts';
+import { amongIds } from './expressions.ts';
 import type { LoadedFile } from './files.ts';
 import { type PlanContext, type Step, tableIn } from './step.ts';
 import { FILES_TABLE, STATE_TABLE, type Table } from './tables.ts';
@@ -49,7 +50,7 @@ export function recordFiles(
   context: PlanContext,
   { model, table, gone, loaded, at }: FileRecords,
 ): Step[] {
-  const scope = gone === 'all' ? sql`` : sql` and "file_id" in (${join(gone)})`;
+  const scope = gone === 'all' ? sql`` : sql` and ${amongIds('file_id', gone)}`;
   const forget = sql`delete from ${tableIn(context, FILES_TABLE.name)}
 where "model" = ${model} and "table_name" = ${table}${scope}`;
   const time = at.toISOString().slice(0, -1).replace('T', ' ');

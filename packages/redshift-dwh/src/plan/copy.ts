@@ -86,7 +86,8 @@ function copyStatement(source: Source, copy: Copy): Sql {
   if (isText && source.region) clauses.push(sql`region ${source.region}`);
   clauses.push(sql`manifest`, formatClause(source, copy));
   if (copy.gzip) clauses.push(sql`gzip`);
-  if (isText) clauses.push(sql`dateformat 'auto' timeformat 'auto'`, sql`compupdate off`);
+  // Only 'auto' takes ISO 8601 timestamps. For dates it would guess at 01/02/2024 and cut times off.
+  if (isText) clauses.push(sql`dateformat 'YYYY-MM-DD' timeformat 'auto'`, sql`compupdate off`);
   return join([...clauses, sql`statupdate off`], sql`\n`);
 }
 

@@ -21,6 +21,9 @@ const EPOCH_UNITS = {
   milliseconds: sql`interval '0.001 second'`,
 };
 
+/** Fewer ids than this are listed, which a database looks up faster than it tries many ranges. */
+const LONG_RUN = 100;
+
 /** Text always has its size: Redshift makes a bare `varchar` or `text` 256 bytes. */
 export function typeSql({ type, bytes = MAX_TEXT_BYTES }: Typed, dialect: Dialect): Sql {
   return sqlType(type.kind === 'string' ? `varchar(${bytes})` : toSqlType(type, dialect));
@@ -66,6 +69,23 @@ export const anyOf = (conditions: readonly Sql[]) => sql`(${join(conditions, sql
 
 export function whereAll(conditions: readonly Sql[]): Sql {
   return conditions.length > 0 ? sql`\nwhere ${allOf(conditions)}` : sql``;
+}
+
+/** Ids mostly run without gaps, and the Data API takes only 100 KB a statement. */
+export function amongIds(column: string, ids: readonly number[]): Sql {
+  const runs: [first: number, last: number][] = [];
+  for (const id of ids.toSorted((a, b) => a - b)) {
+    const run = runs.at(-1);
+    if (run?.[1] === id - 1) run[1] = id;
+    else runs.push([id, id]);
+  }
+  const name = identifier(column);
+  const long = runs.filter(([first, last]) => last - first >= LONG_RUN);
+  const others = ids.filter((id) => !long.some(([first, last]) => id >= first && id <= last));
+  return anyOf([
+    ...long.map(([first, last]) => sql`${name} between ${first} and ${last}`),
+    ...(others.length > 0 ? [sql`${name} in (${join(others)})`] : []),
+  ]);
 }
 
 export function equalOn(names: readonly string[], left: string, right: string): Sql {

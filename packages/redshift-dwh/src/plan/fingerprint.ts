@@ -1,6 +1,7 @@
 import { printType } from '@lakekit/metadata';
 import type { Dialect } from '@lakekit/metadata/sql';
 import { printJsonPath } from '../model/jsonpaths.ts';
+import { inFilesOf } from '../model/sources.ts';
 import { unknownValue } from '../model/unknown-members.ts';
 import {
   allColumns,
@@ -40,13 +41,17 @@ export function fingerprintsOf(warehouse: Warehouse, dialect: Dialect): Fingerpr
   ]);
 }
 
-function sourceItems({ format, csv, columns, jsonpaths }: Source): Item[] {
+function sourceItems(source: Source): Item[] {
+  const { format, csv, columns, jsonpaths } = source;
+  const inFiles = inFilesOf(source).columns;
   const { delimiter, quote, header, nullAs } = csv;
   const dialect =
     format === 'csv' ? ` ${JSON.stringify({ delimiter, quote, header, nullAs })}` : '';
-  const ofColumns = columns.flatMap((column, slot): Item[] => {
+  const ofColumns = columns.flatMap((column): Item[] => {
+    const slot = inFiles.indexOf(column);
     const path = typeof jsonpaths === 'object' ? jsonpaths[slot] : undefined;
-    const place = format === 'csv' && !header ? `field ${slot + 1}` : 'by name';
+    const inFile = format === 'csv' && !header ? `field ${slot + 1}` : 'by name';
+    const place = slot === -1 ? 'by folder' : inFile;
     return [
       [`column ${column.name}`, printType(column.type)],
       [`value ${column.name}`, path ? printJsonPath(path) : place],

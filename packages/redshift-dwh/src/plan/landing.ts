@@ -1,7 +1,8 @@
-import { identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
+import { identifier, identifiers, type Sql, sql } from '@lakekit/metadata/sql';
 import { FILE_ID } from '../model/sources.ts';
 import { namesOf, type Source } from '../model/warehouse.ts';
 import { createWorkTable } from './ddl.ts';
+import { amongIds } from './expressions.ts';
 import { analyze, drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
 import { landingTable } from './tables.ts';
 
@@ -39,7 +40,7 @@ export function beforeCopy(context: PlanContext, delta: Delta): Step[] {
   const { source, goneIds, isWhole } = delta;
   const steps: Step[] = [];
   if (goneIds.length > 0) {
-    const gone = sql`from ${tableIn(context, source.table)} where ${identifier(FILE_ID)} in (${join(goneIds)})`;
+    const gone = sql`from ${tableIn(context, source.table)} where ${amongIds(FILE_ID, goneIds)}`;
     if (!isWhole) steps.push(...workTable(context, goneRows(source), sql`select * ${gone}`));
     steps.push({ sql: sql`delete ${gone}` });
   }

@@ -99,13 +99,23 @@ export function insertMissing(
     const old = tableIn(context, retired.name);
     names.unshift(table.surrogateKey);
     values.unshift(nextKey(context, table, old));
-    joins.push(sql`left join ${old} as o on ${equalOn(identityOf(table), 'r', 'o')}`);
+    joins.push(
+      sql`left join ${keysToReturn(table, old)} as o on ${equalOn(identityOf(table), 'r', 'o')}`,
+    );
     after.push({ sql: deleteUsing(context, retired.name, target, [table.surrogateKey]) });
   }
   const insert = sql`insert into ${target} (${identifiers(names)})
 select ${join(values)}
 ${join([sql`from ${rows} as r`, ...joins], sql`\n`)}${whereAll(span ? [isMissing(table, 't')] : [])}`;
   return [{ sql: insert, tally: 'inserted' }, ...after];
+}
+
+/** A version's start can move, so a history may have retired several keys at one start. */
+function keysToReturn(table: StarTable, retired: Sql): Sql {
+  if (table.kind === 'fact' || table.rule.kind !== 'history') return retired;
+  const identity = identifiers(identityOf(table));
+  const key = identifier(table.surrogateKey ?? '');
+  return sql`(select ${identity}, max(${key}) as ${key} from ${retired} group by ${identity})`;
 }
 
 /** New rows mostly come after the old in time or number, which an index or a sort key can use. */

@@ -1,10 +1,11 @@
 import { parseType, printType, widensTo } from '@lakekit/metadata';
-import { identifier, identifiers, join, sql } from '@lakekit/metadata/sql';
+import { identifier, identifiers, sql } from '@lakekit/metadata/sql';
 import { WarehouseError } from '../errors.ts';
 import { FILE_ID } from '../model/sources.ts';
 import { namesOf, type Source, type StarTable, type Warehouse } from '../model/warehouse.ts';
 import type { Changes, TableChange } from './changes.ts';
 import { addColumn, createTable } from './ddl.ts';
+import { amongIds } from './expressions.ts';
 import { type Fingerprints, helpersIn, referencesIn } from './fingerprint.ts';
 import { retire } from './merge.ts';
 import { drop, type PlanContext, type Step, tableIn } from './step.ts';
@@ -85,7 +86,7 @@ export function migrateLanding(
   if (change.action !== 'recreate' || !changes.stored.catalog.has(source.table)) return create;
   if (keptIds.length === 0) return [drop(landing), ...create];
   const columns = identifiers([...carriedColumns(source, changes), FILE_ID]);
-  const kept = sql`select ${columns} from ${landing} where ${identifier(FILE_ID)} in (${join(keptIds)})`;
+  const kept = sql`select ${columns} from ${landing} where ${amongIds(FILE_ID, keptIds)}`;
   return [
     { sql: sql`create temporary table ${CARRIED} as\n${kept}` },
     drop(landing),

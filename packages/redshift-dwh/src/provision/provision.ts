@@ -16,8 +16,7 @@ import {
 import { accessPolicy, type Policy } from './policy.ts';
 import {
   type Found,
-  OWNER_TAG,
-  type Resource,
+  notOurs,
   type ResourceAction,
   type ResourceOptions,
   resourceShape,
@@ -107,20 +106,13 @@ async function planActions(
   for (const resource of [role, ...parts]) {
     const { kind, name } = resource;
     const found = await resource.find();
-    if (found && found.owner !== owner) throw notOurs(resource, owner);
+    if (found && found.owner !== owner) {
+      throw notOurs(resource, owner, 'Choose another --name. To load into it, give --db.');
+    }
     const isOutdated = found && resource === role && !(await role.hasPolicy(policy));
     actions.push({ kind, name, action: !found ? 'create' : isOutdated ? 'update' : 'keep' });
   }
   return actions;
-}
-
-function notOurs({ kind, name }: Resource, owner: string): WarehouseError {
-  const problem = `The ${kind} ${name} exists, without the tag ${OWNER_TAG}=${owner}.`;
-  return new WarehouseError(
-    'RESOURCE_NOT_OURS',
-    problem,
-    'Choose another --name. To load into it, give --db.',
-  );
 }
 
 async function bringUp(part: Compute, wishes: Wishes, options: ResourceOptions): Promise<Found> {

@@ -73,6 +73,11 @@ export interface Resource {
 /** Its value is the model's name. Nothing without it is ever changed or deleted. */
 export const OWNER_TAG = 'lakekit:redshift-dwh';
 
+export function notOurs({ kind, name }: Resource, owner: string, remedy: string): WarehouseError {
+  const problem = `The ${kind} ${name} exists, without the tag ${OWNER_TAG}=${owner}.`;
+  return new WarehouseError('RESOURCE_NOT_OURS', problem, remedy);
+}
+
 export function checkResourceName(name: string): string {
   if (/^[a-z](-?[a-z0-9])+$/.test(name) && name.length >= 3 && name.length <= 40) return name;
   const remedy =

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type ModelInput, toWarehouse } from '../model/read.ts';
 import { withSite } from './compute.ts';
 import {
+  notOurs,
   type Resource,
   type ResourceAction,
   type ResourceOptions,
@@ -58,7 +59,7 @@ export async function teardown(
     const plan = { dryRun: true, region: site.region, actions, snapshot };
     if (options.dryRun) return plan;
     if (doomed.length > 0 && options.confirm && !(await options.confirm(plan))) return plan;
-    for (const resource of doomed) await takeDown(resource, snapshot, options);
+    for (const resource of doomed) await takeDown(resource, { owner, snapshot }, options);
     if (site.isSaved) await forgetSaved(site.savedPath);
     return { ...plan, dryRun: false };
   });
@@ -70,7 +71,7 @@ function snapshotName(name: string): string {
 
 async function takeDown(
   resource: Resource,
-  snapshot: string | undefined,
+  { owner, snapshot }: { owner: string; snapshot: string | undefined },
   options: ResourceOptions,
 ): Promise<void> {
   let isRequested = false;
@@ -79,6 +80,8 @@ async function takeDown(
     const found = await resource.find();
     if (!found) return undefined;
     if (found.isBusy || isRequested) return found.status;
+    // The name may have changed hands while the question was open, or during a wait.
+    if (found.owner !== owner) throw notOurs(resource, owner, 'Run again to see what is left.');
     await resource.remove(snapshot);
     isRequested = true;
     return (await resource.find())?.status;

@@ -9,13 +9,14 @@ import {
 import { loadCopyEncoder } from '@lakekit/metadata/sql';
 import type { Data } from 'apache-arrow';
 import { WarehouseError } from '../errors.ts';
-import { FILE_ID } from '../model/sources.ts';
+import { FILE_ID, inFilesOf } from '../model/sources.ts';
 import { type Column, INT32, type Source } from '../model/warehouse.ts';
 import type { SourceFile, Store } from '../sources/store.ts';
 import { fetchAhead } from './content.ts';
 import { csvReader } from './csv.ts';
 import { jsonReader } from './json.ts';
 import { parquetReader } from './parquet.ts';
+import { withFolderColumns } from './partitions.ts';
 import { landedSchema, type Reader, type Rows } from './rows.ts';
 
 export interface CopyJob {
@@ -30,7 +31,8 @@ export interface CopyJob {
 
 export async function readerFor(source: Source, store: Store): Promise<Reader> {
   if (source.format === 'parquet') return parquetReader(source, store);
-  return source.format === 'json' ? jsonReader(source, store) : csvReader(source, store);
+  const textReader = source.format === 'json' ? jsonReader : csvReader;
+  return withFolderColumns(source, textReader(inFilesOf(source), store));
 }
 
 /** All the files as one stream of COPY text, less what Redshift's COPY would refuse. */

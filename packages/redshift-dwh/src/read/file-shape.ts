@@ -1,24 +1,38 @@
 import { readFooter } from '@lakekit/metadata/parquet';
+import { inFilesOf } from '../model/sources.ts';
 import type { Column, Source } from '../model/warehouse.ts';
-import { TEXT } from '../model/warehouse.ts';
+import { namesOf, TEXT } from '../model/warehouse.ts';
 import type { FileShape } from '../plan/copy.ts';
 import type { SourceFile, Store } from '../sources/store.ts';
 import { isGzipped, textOf } from './content.ts';
 import { headerOf } from './csv.ts';
 import { CsvRecords } from './csv-records.ts';
-import { partitionValuesOf, slotsInHeader, slotsInSchema } from './match-columns.ts';
+import { slotsInHeader, slotsInSchema, unrelatedFile } from './match-columns.ts';
 import { parquetFile } from './parquet.ts';
+import { folderValuesOf } from './partitions.ts';
 
 /** Reads a file's header or footer, so that Redshift's COPY by position matches by name. */
 export async function shapeOf(source: Source, store: Store, file: SourceFile): Promise<FileShape> {
-  if (source.format === 'parquet') return parquetShape(source, store, file);
-  const plain = { gzip: isGzipped(source, file), fields: source.columns, constants: {} };
+  const isParquet = source.format === 'parquet';
+  const fields = await (isParquet ? parquetFields : textFields)(inFilesOf(source), store, file);
+  const values = folderValuesOf(source, file);
+  const inPath = isParquet
+    ? namesOf(source.columns).filter((name) => values.has(name) && !namesOf(fields).includes(name))
+    : source.inFolders;
+  const constants = Object.fromEntries(inPath.map((name) => [name, values.get(name) ?? null]));
+  return { gzip: isGzipped(source, file), fields, constants };
+}
+
+async function textFields(
+  source: Source,
+  store: Store,
+  file: SourceFile,
+): Promise<readonly Column[]> {
   const header =
     source.format === 'csv' && source.csv.header && (await readHeader(source, store, file));
-  if (!header) return plain;
+  if (!header) return source.columns;
   const slots = slotsInHeader(source, header, file.url);
-  const fields = header.map((_, slot) => source.columns[slots.indexOf(slot)] ?? unused(slot, TEXT));
-  return { ...plain, fields };
+  return header.map((_, slot) => source.columns[slots.indexOf(slot)] ?? unused(slot, TEXT));
 }
 
 function unused(slot: number, type: Column['type']): Column {
@@ -42,19 +56,14 @@ async function readHeader(
   return header;
 }
 
-async function parquetShape(source: Source, store: Store, file: SourceFile): Promise<FileShape> {
+async function parquetFields(source: Source, store: Store, file: SourceFile): Promise<Column[]> {
   const { metadata } = await readFooter(parquetFile(store, { file }));
   const slots = slotsInSchema(source, metadata, file.url);
-  const fields = metadata.columns.map(({ dataType: type }, slot) => {
+  if (slots.every((slot) => slot === -1)) throw unrelatedFile(source, file.url);
+  return metadata.columns.map(({ dataType: type }, slot) => {
     const column = source.columns[slots.indexOf(slot)];
     return column
       ? { ...column, type: type.kind === 'null' ? column.type : type }
       : unused(slot, type);
   });
-  const values = partitionValuesOf(file);
-  const inPath = source.columns.filter(
-    ({ name }, index) => slots[index] === -1 && values.has(name),
-  );
-  const constants = Object.fromEntries(inPath.map(({ name }) => [name, values.get(name) ?? null]));
-  return { gzip: false, fields, constants };
 }

@@ -4,6 +4,7 @@ import type { Source } from '../model/warehouse.ts';
 import type { Store } from '../sources/store.ts';
 import { textOf } from './content.ts';
 import { MAX_ROW_BYTES } from './csv-records.ts';
+import { unrelatedFile } from './match-columns.ts';
 import { landedSchema, Origins, type Reader } from './rows.ts';
 
 export function jsonReader(source: Source, store: Store): Reader {
@@ -21,16 +22,23 @@ export function jsonReader(source: Source, store: Store): Reader {
   return {
     unit: 'line',
     async *read(fetched, index) {
+      let hasRecords = false;
       const records = new RecordStream(decoder, {
         source: fetched.file.url,
         maxRecordBytes: MAX_ROW_BYTES,
-        onRecord: ({ line }) => origins.add(index, line),
+        onRecord: ({ line }) => {
+          hasRecords = true;
+          origins.add(index, line);
+        },
       });
+      const before = decoder.matchedKeys;
       for await (const chunk of textOf(source, store, fetched)) {
         records.push(chunk);
         if (origins.fill(chunk.length)) yield flush();
       }
       records.end();
+      if (hasRecords && decoder.matchedKeys === before)
+        throw unrelatedFile(source, fetched.file.url);
     },
     end: () => (origins.isEmpty ? undefined : flush()),
     seen: () => decoder.seenColumns.map((name) => name.toLowerCase()),

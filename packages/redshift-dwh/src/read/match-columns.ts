@@ -1,15 +1,7 @@
-import {
-  type DataType,
-  didYouMean,
-  isNested,
-  type Metadata,
-  parsePartitionPath,
-  printType,
-} from '@lakekit/metadata';
+import { type DataType, didYouMean, isNested, type Metadata, printType } from '@lakekit/metadata';
 import { WarehouseError } from '../errors.ts';
 import { areComparable } from '../model/values.ts';
 import { namesOf, type Source } from '../model/warehouse.ts';
-import type { SourceFile } from '../sources/store.ts';
 
 /** Where each column of a source stands among a file's, by name in any case. -1 if nowhere. */
 function slotsByName(source: Source, names: readonly string[], url: string): number[] {
@@ -27,9 +19,9 @@ export function slotsInHeader(source: Source, header: readonly string[], url: st
     throw mismatch(url, problem, 'Save it without those spaces.');
   }
   const slots = slotsByName(source, header, url);
-  const missing = namesOf(source.columns).find(
-    (name, index) => slots[index] === -1 && !source.optional.includes(name),
-  );
+  const absent = namesOf(source.columns).filter((_, index) => slots[index] === -1);
+  const isUnrelated = absent.length === slots.length;
+  const missing = absent.find((name) => isUnrelated || !source.optional.includes(name));
   if (missing === undefined) return slots;
   const shown = JSON.stringify(header.slice(0, 30).join(source.csv.delimiter).slice(0, 200));
   throw mismatch(
@@ -56,11 +48,14 @@ function canLand(found: DataType, type: DataType): boolean {
   return found.kind === 'null' || areComparable(found, type);
 }
 
-/** The values in a file's `name=value` folders, by lower-case name. */
-export function partitionValuesOf({ url }: SourceFile): Map<string, string | null> {
-  // The whole path counts, as a source may be one partition of a dataset.
-  const pairs = parsePartitionPath(url);
-  return new Map(pairs.map(([name, value]) => [name.toLowerCase(), value]));
+/** Such a file would land as rows of nulls, and whatever it does hold would be lost unseen. */
+export function unrelatedFile(source: Source, url: string): WarehouseError {
+  const names = namesOf(source.columns).slice(0, 5).join(', ');
+  return mismatch(
+    url,
+    `has none of the columns of the source "${source.name}", such as ${names}.`,
+    'Correct the file or the source, or move the file away.',
+  );
 }
 
 function mismatch(url: string, problem: string, remedy: string): WarehouseError {

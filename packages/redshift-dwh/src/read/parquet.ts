@@ -7,7 +7,8 @@ import {
 import type { Source } from '../model/warehouse.ts';
 import type { Store } from '../sources/store.ts';
 import type { Fetched } from './content.ts';
-import { partitionValuesOf, slotsInSchema } from './match-columns.ts';
+import { slotsInSchema, unrelatedFile } from './match-columns.ts';
+import { folderValuesOf } from './partitions.ts';
 import type { Reader } from './rows.ts';
 import { columnsSeenIn, typedRows } from './typed.ts';
 
@@ -31,8 +32,9 @@ export async function parquetReader(source: Source, store: Store): Promise<Reade
       const footer = await readFooter(file);
       const slots = slotsInSchema(source, footer.metadata, url);
       const columns = footer.metadata.columnNames.filter((_, slot) => slots.includes(slot));
+      if (columns.length === 0) throw unrelatedFile(source, url);
       const table = await codec.scan(file, { footer, columns });
-      const input = { table, url, index, constants: partitionValuesOf(fetched.file) };
+      const input = { table, url, index, constants: folderValuesOf(source, fetched.file) };
       for (const name of columnsSeenIn(source, input)) seen.add(name);
       yield* typedRows(source, input);
     },

@@ -3,16 +3,15 @@ import {
   castData,
   columnsOf,
   createBuilder,
-  locateError,
   nullColumn,
   type TableSource,
   textReader,
-  withinField,
 } from '@lakekit/metadata/arrow';
 import type { Data } from 'apache-arrow';
 import { WarehouseError } from '../errors.ts';
 import { type Column, type Source, TEXT } from '../model/warehouse.ts';
 import { slotsInSchema } from './match-columns.ts';
+import { type FolderValues, folderColumn } from './partitions.ts';
 import type { Rows } from './rows.ts';
 
 /** A table that has types of its own: a Parquet file, or rows that a program passed. */
@@ -21,7 +20,7 @@ export interface TypedInput {
   readonly url: string;
   readonly index: number;
   /** Values for columns that the table lacks. */
-  readonly constants: ReadonlyMap<string, string | null>;
+  readonly constants: FolderValues;
 }
 
 const ROWS_PER_BATCH = 16_384;
@@ -60,13 +59,18 @@ function typeAt(metadata: Metadata, slot: number): DataType {
 }
 
 function landColumn(
-  { name, type }: Column,
+  column: Column,
   data: Data | undefined,
   found: DataType,
   { input, rowsBefore, length }: { input: TypedInput; rowsBefore: number; length: number },
 ): Data {
+  const { name, type } = column;
+  if (!data) {
+    const text = input.constants.get(name) ?? null;
+    if (text === null) return nullColumn(type, length);
+    return folderColumn(column, new Array(length).fill(text), input.url);
+  }
   try {
-    if (!data) return constantColumn({ name, type }, input.constants.get(name) ?? null, length);
     if (!isNested(found)) return castData(data, found, type, { name, rowsBefore });
     const builder = createBuilder(TEXT, length);
     const read = textReader(data, found);
@@ -79,20 +83,4 @@ function landColumn(
       details,
     });
   }
-}
-
-function constantColumn(
-  { name, type }: Pick<Column, 'name' | 'type'>,
-  text: string | null,
-  length: number,
-): Data {
-  if (text === null) return nullColumn(type, length);
-  const builder = createBuilder(type, length);
-  const bytes = Buffer.from(text);
-  try {
-    for (let row = 0; row < length; row++) builder.appendUtf8(bytes, 0, bytes.length);
-  } catch (error) {
-    throw locateError(withinField(error, name), 1, 'Its folder');
-  }
-  return builder.finish();
 }

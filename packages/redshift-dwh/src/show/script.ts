@@ -10,6 +10,7 @@ import { z } from 'zod';
 import { beginStatement, loadSettings, sessionSettings } from '../load/transaction.ts';
 import { locate, type PlaceOptions, placeShape } from '../model/locate.ts';
 import { type ModelInput, toWarehouse } from '../model/read.ts';
+import { inFilesOf } from '../model/sources.ts';
 import { namesOf, type Source, type Warehouse } from '../model/warehouse.ts';
 import { NOTHING_STORED, planChanges } from '../plan/changes.ts';
 import { lockStatement } from '../plan/control.ts';
@@ -114,7 +115,7 @@ function sampleCopy(context: PlanContext, delta: Delta, iamRole: string | undefi
   const folder = (source.manifests ?? NO_MANIFESTS).replace(/\/$/, '');
   return copySteps(context, delta, {
     gzip: source.gzip || /\.gz$/i.test(source.location ?? ''),
-    fields: source.columns,
+    fields: inFilesOf(source).columns,
     constants: {},
     fileId: 1,
     manifest: `${folder}/${source.name}.manifest`,

@@ -7,7 +7,7 @@ import {
   paginateListObjectsV2,
   S3Client,
 } from '@aws-sdk/client-s3';
-import { messageOf, parseS3Url, s3ClientSettings } from '@lakekit/metadata';
+import { MARKER_PREFIX, messageOf, parseS3Url, s3ClientSettings } from '@lakekit/metadata';
 import { WarehouseError } from '../errors.ts';
 import { type SourceFile, type Store, unreadable } from './store.ts';
 
@@ -34,6 +34,17 @@ export class Bucket implements Store {
       throw new Error('it is both a file and a folder. End it with / to mean the folder');
     } catch (cause) {
       throw this.#explain(location, cause);
+    }
+  }
+
+  /** A caller who may list one partition only cannot see them, and is not shut out for that. */
+  async listMarkers(folder: string): Promise<SourceFile[]> {
+    const { bucket, key } = parseS3Url(folder);
+    try {
+      return await this.#listFolder(bucket, key, MARKER_PREFIX);
+    } catch (cause) {
+      if (Object(cause).name === 'AccessDenied') return [];
+      throw this.#explain(folder, cause);
     }
   }
 
@@ -83,15 +94,15 @@ export class Bucket implements Store {
     return Contents.find(({ Key }) => Key === key);
   }
 
-  async #listFolder(Bucket: string, Prefix: string): Promise<SourceFile[]> {
+  async #listFolder(Bucket: string, folder: string, start = ''): Promise<SourceFile[]> {
     const files: SourceFile[] = [];
     const pages = paginateListObjectsV2(
       { client: this.#client },
-      { Bucket, Prefix },
+      { Bucket, Prefix: folder + start },
       this.#options(),
     );
     for await (const { Contents = [] } of pages) {
-      files.push(...Contents.map((object) => describe(Bucket, object, Prefix)));
+      files.push(...Contents.map((object) => describe(Bucket, object, folder)));
     }
     return files;
   }

@@ -1,5 +1,6 @@
 import { type BigIntStats, createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { MARKER_PREFIX } from '@lakekit/metadata';
 import { type SourceFile, type Store, unreadable } from './store.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -16,6 +17,15 @@ export const disk: Store = {
       return [describe(path, '', stats)];
     } catch (cause) {
       throw unreadable(path, cause);
+    }
+  },
+
+  async listMarkers(folder) {
+    try {
+      const names = readdirSync(folder).filter((name) => name.startsWith(MARKER_PREFIX));
+      return names.map((key) => ({ url: resolve(folder, key), key, bytes: 0, version: '' }));
+    } catch (cause) {
+      throw unreadable(folder, cause);
     }
   },
 

@@ -2,6 +2,7 @@ import { messageOf } from '@lakekit/metadata';
 import { refuseProblems } from '../model/define.ts';
 import { resolveJsonPaths } from '../model/jsonpaths.ts';
 import { Place } from '../model/place.ts';
+import { inFilesOf } from '../model/sources.ts';
 import type { Source } from '../model/warehouse.ts';
 import { unreadable } from './store.ts';
 import type { Stores } from './stores.ts';
@@ -21,7 +22,8 @@ export async function withJsonPaths(
   if (file.bytes > MAX_BYTES) throw unreadable(location, 'it is too large for a jsonpaths file');
   const place = new Place();
   const texts = pathsIn(await store.read(file), place);
-  const jsonpaths = texts && resolveJsonPaths(texts, source.columns.length, place.at('jsonpaths'));
+  const { columns } = inFilesOf(source);
+  const jsonpaths = texts && resolveJsonPaths(texts, columns.length, place.at('jsonpaths'));
   refuseProblems(place.problems, location);
   return { source: { ...source, jsonpaths }, url: file.url };
 }

@@ -1,4 +1,5 @@
-import { isDataKey, isOpenWriteMarker, MARKER_PREFIX } from '@lakekit/metadata';
+import { resolve } from 'node:path';
+import { isDataKey, isOpenWriteMarker, isS3Url, MARKER_PREFIX } from '@lakekit/metadata';
 import { WarehouseError } from '../errors.ts';
 import type { SourceFile, Store } from './store.ts';
 
@@ -7,12 +8,23 @@ export async function listDataFiles(
   store: Store,
   location: string,
 ): Promise<SourceFile[] | undefined> {
-  const all = await store.list(location);
+  const all = await listWithMarkers(store, location);
   if (!all) return undefined;
   if (all.some(isMarker)) await refuseUnsettled(store, location, all);
   return all
     .filter(({ key, bytes }) => (key === '' ? bytes > 0 : isDataKey(key, bytes)))
     .sort((a, b) => (a.url < b.url ? -1 : 1));
+}
+
+/** The markers of a dataset lie in its root, which is above a location that names one partition. */
+async function listWithMarkers(store: Store, location: string): Promise<SourceFile[] | undefined> {
+  const files = await store.list(location);
+  const folders = (isS3Url(location) ? location : resolve(location))
+    .replace(/\/$/, '')
+    .split(/[/\\]/);
+  const root = folders.slice(0, folders.findLastIndex((name) => !name.includes('=')) + 1);
+  if (!files || root.length === folders.length) return files;
+  return [...files, ...(await store.listMarkers(`${root.join('/')}/`))];
 }
 
 const nameOf = ({ key }: SourceFile) => key.slice(key.lastIndexOf('/') + 1);
@@ -30,7 +42,7 @@ async function refuseUnsettled(store: Store, location: string, all: SourceFile[]
       .map(({ key, version }) => key + version)
       .sort()
       .join();
-  if (open === undefined && print(all) === print(await store.list(location))) return;
+  if (open === undefined && print(all) === print(await listWithMarkers(store, location))) return;
   throw new WarehouseError(
     'SOURCE_UNSETTLED',
     `The dataset at ${location} has a write that is not settled.`,

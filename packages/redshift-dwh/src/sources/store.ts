@@ -15,6 +15,8 @@ export interface SourceFile {
 export interface Store {
   /** The one file at `location`, or all that is in that folder. Undefined if there is neither. */
   list(location: string): Promise<SourceFile[] | undefined>;
+  /** The markers of s3-dataset that lie directly in this folder. */
+  listMarkers(folder: string): Promise<SourceFile[]>;
   /** A file, or the bytes from `start` up to `end`. */
   read(file: SourceFile, range?: { start: number; end: number }): Promise<Uint8Array>;
   stream(file: SourceFile): AsyncIterable<Uint8Array>;
