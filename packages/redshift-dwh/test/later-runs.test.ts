@@ -74,6 +74,28 @@ describe.each(dialectsOf(sites))('on %s', (dialect, newSite) => {
       expect(await site.rows(SALES)).toEqual(['1 y']);
     });
 
+    it('know the files of a log at a new location, if their rows are the same', async () => {
+      const model = shop();
+      const [one, two] = [
+        { id: 1, sku: 'none' },
+        { id: 2, sku: 'none' },
+      ];
+      const site = await loaded(model, { items: [item('a', 'x')], sales: [one, one] });
+      await site.write('sales/deep/2.json', [two, two]);
+      await site.load(model);
+      const landed = () =>
+        site.rows('select id, count(*) from landing_sales group by 1 order by 1');
+      const sources = { sales: site.urlOf('sales_moved') };
+      await site.write('sales_moved/1.json', [one, one]);
+      await site.write('sales_moved/deep/2.json', [two]);
+      expect((await site.load(model, { sources })).lookups[0].unmatched).toBe(5);
+      expect(await landed()).toEqual(['1 2', '2 3']);
+      await site.write('sales_moved/1.json', [{ id: 3, sku: 'a' }]);
+      await site.load(model, { sources });
+      expect(await landed()).toEqual(['2 3', '3 1']);
+      expect(await site.rows(SALES)).toEqual(['2 null', '3 x']);
+    });
+
     const cases = [
       ['most_frequent', 'drop', 'mirror'],
       [{ latest: 'at' }, 'unknown', 'log'],

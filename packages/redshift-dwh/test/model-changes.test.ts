@@ -74,6 +74,29 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
       expect(await site.rows('select n from landing_rows order by 1')).toEqual(['1', '2']);
     });
 
+    it('keeps surrogate keys when the grain gets a wider type', async () => {
+      const model = shop({ mode: 'mirror' });
+      const site = await loadedSite(newSite(), model, {
+        items: [item('a', 'x')],
+        sales: [
+          { id: 8, sku: 'a' },
+          { id: 9, sku: 'a' },
+        ],
+      });
+      const wider = edited(model, ({ sources }) => {
+        sources.sales.metadata.columns[0].type = 'int64';
+      });
+      for (const ids of [[1, 9, 2 ** 40], [1], [8, 2 ** 40]]) {
+        await site.write(
+          'sales/1.json',
+          ids.map((id) => ({ id, sku: 'a' })),
+        );
+        await site.load(wider, { fullRefresh: true });
+      }
+      const [eight, large] = await site.rows('select sale_key, id from sale order by id');
+      expect([eight, large]).toEqual(['1 8', `5 ${2 ** 40}`]);
+    });
+
     it('widens text with no refresh', async () => {
       const sized = (maxBytes) => landing({ name: { type: 'string', maxBytes } });
       const site = await loaded(sized(2), { rows: [{ name: 'ab' }] });

@@ -13,6 +13,7 @@ import type { Stores } from '../sources/stores.ts';
 import { runStage, type Tallies } from './execute.ts';
 import type { Input } from './inputs.ts';
 import { landFiles } from './land.ts';
+import { recogniseMoves } from './moved-files.ts';
 import {
   countRows,
   countUnmatched,
@@ -145,18 +146,27 @@ export class Load {
     return { sources, ...(await this.#count(changes, tallies)) };
   }
 
-  async #land({ input, files, delta, startsEmpty }: Survey): Promise<number> {
+  async #land({ input, files, delta, startsEmpty, elsewhere }: Survey): Promise<number> {
     if (!hasChanges(delta)) return 0;
     const [session, context] = [this.#session, this.#context];
     const label = `landing ${input.source.name}`;
     await runStage(session, { label, steps: beforeCopy(context, delta) });
-    const job = { session, context, input, delta, files: files.toLoad };
-    const landed = await landFiles({ ...job, stores: this.#stores, options: this.#options });
+    const job = {
+      session,
+      context,
+      input,
+      delta,
+      files: files.toLoad,
+      stores: this.#stores,
+      options: this.#options,
+    };
+    const landed = await landFiles(job);
+    const known = await recogniseMoves(job, landed.files, elsewhere);
     const records = recordFiles(context, {
       model: this.#warehouse.name,
       table: input.source.table,
-      gone: startsEmpty ? 'all' : delta.goneIds,
-      loaded: landed.files,
+      gone: startsEmpty ? 'all' : [...delta.goneIds, ...known.replacedIds],
+      loaded: known.files,
       at: new Date(),
     });
     await runStage(session, { label, steps: [...afterCopy(context, delta), ...records] });

@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { isS3Url, type RunOptions, warn } from '@lakekit/metadata';
 import type { Session } from '../connect/session.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { actionOf, type Changes } from '../plan/changes.ts';
-import { type FilePlan, planFiles } from '../plan/files.ts';
+import { type FilePlan, type LoadedFile, planFiles } from '../plan/files.ts';
 import type { Delta } from '../plan/landing.ts';
+import { withOwnId } from '../plan/moves.ts';
 import type { SourceFile } from '../sources/store.ts';
 import { type Input, listInput } from './inputs.ts';
 import type { SourceReport } from './report.ts';
@@ -17,6 +18,8 @@ export interface Survey {
   readonly delta: Delta;
   /** Whether the landing table is new, so that the notes on earlier files no longer hold. */
   readonly startsEmpty: boolean;
+  /** The files of a log that earlier runs found at other locations, each with an id of its own. */
+  readonly elsewhere: readonly LoadedFile[];
   readonly report: SourceReport;
 }
 
@@ -30,12 +33,8 @@ export async function surveySource(
   options.onProgress?.({ phase: `listing ${source.name}`, done: 0, unit: 'files' });
   const startsEmpty = !changes.stored.catalog.has(source.table);
   const loaded = startsEmpty ? [] : await readLoadedFiles(session, warehouse, source.table);
-  const root = isS3Url(location) ? location : resolve(location);
-  const listed = await listInput(
-    input,
-    loaded.some(({ url }) => url.startsWith(root)),
-    options,
-  );
+  const isHere = matcherOf(location);
+  const listed = await listInput(input, loaded.some(isHere), options);
   const isWhole = actionOf(changes, source.table) !== 'keep';
   const files = planFiles(source, listed, loaded, isWhole);
   const { toLoad, goneIds, firstNewId, stuck } = files;
@@ -52,7 +51,14 @@ export async function surveySource(
     input,
     files,
     startsEmpty,
+    elsewhere: source.mode === 'log' ? withOwnId(loaded).filter((file) => !isHere(file)) : [],
     delta: { source, isWhole, hasNewFiles: toLoad.length > 0, goneIds, firstNewId },
     report: { name: source.name, files: listed.length, ...counts, rows: 0 },
   };
+}
+
+function matcherOf(location: string): (file: LoadedFile) => boolean {
+  const [root, separator] = isS3Url(location) ? [location, '/'] : [resolve(location), sep];
+  const folder = root.endsWith(separator) ? root : root + separator;
+  return ({ url }) => url === root || url.startsWith(folder);
 }

@@ -33,7 +33,10 @@ export function recordModel(context: PlanContext, model: string, changes: Change
 where "model" = ${model} and "table_name" in (${join(names)})`;
   return [
     { sql: forget },
-    ...insertRows(context, STATE_TABLE, [[model, '', 'format', FORMAT_VERSION], ...rows]),
+    ...insertRows(tableIn(context, STATE_TABLE.name), STATE_TABLE, [
+      [model, '', 'format', FORMAT_VERSION],
+      ...rows,
+    ]),
   ];
 }
 
@@ -55,11 +58,14 @@ export function recordFiles(
 where "model" = ${model} and "table_name" = ${table}${scope}`;
   const time = at.toISOString().slice(0, -1).replace('T', ' ');
   const rows = loaded.map(({ id, url, version }) => [model, table, id, url, version, time]);
-  return [...(gone.length > 0 ? [{ sql: forget }] : []), ...insertRows(context, FILES_TABLE, rows)];
+  return [
+    ...(gone.length > 0 ? [{ sql: forget }] : []),
+    ...insertRows(tableIn(context, FILES_TABLE.name), FILES_TABLE, rows),
+  ];
 }
 
-function insertRows(
-  context: PlanContext,
+export function insertRows(
+  target: Sql,
   table: Table,
   rows: readonly (readonly SqlValue[])[],
 ): Step[] {
@@ -74,6 +80,6 @@ function insertRows(
     groups.at(-1)?.push(sql`(${join(row)})`);
     bytes += size;
   }
-  const head = sql`insert into ${tableIn(context, table.name)} (${identifiers(namesOf(table.columns))}) values`;
+  const head = sql`insert into ${target} (${identifiers(namesOf(table.columns))}) values`;
   return groups.map((values) => ({ sql: sql`${head}\n${join(values, sql`,\n`)}` }));
 }

@@ -1,4 +1,4 @@
-import { printType } from '@lakekit/metadata';
+import { type DataType, parseType, printType } from '@lakekit/metadata';
 import type { Dialect } from '@lakekit/metadata/sql';
 import { printJsonPath } from '../model/jsonpaths.ts';
 import { inFilesOf } from '../model/sources.ts';
@@ -134,6 +134,12 @@ function printUnknown(table: StarTable, dimensions: readonly Dimension[]): strin
 export function helpersIn(fingerprint: Fingerprint | undefined): string[] {
   const names = fingerprint?.get('helpers') ?? NONE;
   return names === NONE ? [] : names.split(', ');
+}
+
+/** The surrogate key, and then the business key or the grain. */
+export function keysIn(fingerprint: Fingerprint | undefined): { name: string; type: DataType }[] {
+  const keys = (fingerprint?.get('keys') ?? '').matchAll(/(\w+) (\w+(?:\(.*?\))?)/g);
+  return [...keys].map(([, name = '', type = '']) => ({ name, type: parseType(type) }));
 }
 
 export function referencesIn(fingerprint: Fingerprint | undefined): string[] {

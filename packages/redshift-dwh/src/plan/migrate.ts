@@ -1,15 +1,21 @@
 import { parseType, printType, widensTo } from '@lakekit/metadata';
-import { identifier, identifiers, sql } from '@lakekit/metadata/sql';
+import { identifier, identifiers, type Sql, sql } from '@lakekit/metadata/sql';
 import { WarehouseError } from '../errors.ts';
 import { FILE_ID } from '../model/sources.ts';
-import { namesOf, type Source, type StarTable, type Warehouse } from '../model/warehouse.ts';
+import {
+  type Column,
+  namesOf,
+  type Source,
+  type StarTable,
+  type Warehouse,
+} from '../model/warehouse.ts';
 import type { Changes, TableChange } from './changes.ts';
 import { addColumn, createTable } from './ddl.ts';
-import { amongIds } from './expressions.ts';
-import { type Fingerprints, helpersIn, referencesIn } from './fingerprint.ts';
+import { amongIds, whereAll } from './expressions.ts';
+import { type Fingerprints, helpersIn, keysIn, referencesIn } from './fingerprint.ts';
 import { retire } from './merge.ts';
 import { drop, type PlanContext, type Step, tableIn } from './step.ts';
-import { derivedTables, retiredTable } from './tables.ts';
+import { derivedTables, retiredTable, type Table } from './tables.ts';
 
 const CARRIED = identifier('_carried');
 
@@ -40,6 +46,7 @@ export function migrateStar(context: PlanContext, warehouse: Warehouse, changes:
     ...keepingKeys
       .filter(({ name }) => catalog.has(name))
       .flatMap((owner) => retire(context, owner, tableIn(context, owner.name))),
+    ...keepingKeys.flatMap((owner) => widenRetired(context, owner, changes)),
     ...inDropOrder(dropped, fingerprints).map((name) => drop(tableIn(context, name))),
     ...creations,
   ];
@@ -57,10 +64,38 @@ function inDropOrder(names: readonly string[], fingerprints: Fingerprints): stri
   return [...ordered].filter((name) => names.includes(name)).reverse();
 }
 
-function canKeepKeys(owner: StarTable, { stored, wanted }: Changes): boolean {
-  const isSameKey =
-    stored.fingerprints.get(owner.name)?.get('keys') === wanted.get(owner.name)?.get('keys');
-  return isSameKey && stored.catalog.has(retiredTable(owner)?.name ?? '');
+function canKeepKeys(owner: StarTable, { stored }: Changes): boolean {
+  const retired = retiredTable(owner);
+  if (!retired || !stored.catalog.has(retired.name)) return false;
+  const before = keysIn(stored.fingerprints.get(owner.name));
+  const fits = ({ name, type }: Column, slot: number) =>
+    before[slot]?.name === name && widensTo(before[slot].type, type);
+  return before.length === retired.columns.length && retired.columns.every(fits);
+}
+
+function widenRetired(context: PlanContext, owner: StarTable, changes: Changes): Step[] {
+  const retired = retiredTable(owner);
+  const keysOf = (all: Fingerprints) => all.get(owner.name)?.get('keys');
+  if (!retired || keysOf(changes.stored.fingerprints) === keysOf(changes.wanted)) return [];
+  return remake(context, retired, namesOf(retired.columns), []);
+}
+
+/** Redshift cannot change a column's type, so the table is made again around the rows that stay. */
+function remake(
+  context: PlanContext,
+  table: Table,
+  names: readonly string[],
+  conditions: readonly Sql[],
+): Step[] {
+  const [target, columns] = [tableIn(context, table.name), identifiers(names)];
+  const kept = sql`select ${columns} from ${target}${whereAll(conditions)}`;
+  return [
+    { sql: sql`create temporary table ${CARRIED} as\n${kept}` },
+    drop(target),
+    createTable(context, table),
+    { sql: sql`insert into ${target} (${columns})\nselect ${columns} from ${CARRIED}` },
+    drop(CARRIED),
+  ];
 }
 
 function reshape(context: PlanContext, { table, action, added }: TableChange): Step[] {
@@ -85,15 +120,8 @@ export function migrateLanding(
   const create = reshape(context, change);
   if (change.action !== 'recreate' || !changes.stored.catalog.has(source.table)) return create;
   if (keptIds.length === 0) return [drop(landing), ...create];
-  const columns = identifiers([...carriedColumns(source, changes), FILE_ID]);
-  const kept = sql`select ${columns} from ${landing} where ${amongIds(FILE_ID, keptIds)}`;
-  return [
-    { sql: sql`create temporary table ${CARRIED} as\n${kept}` },
-    drop(landing),
-    ...create,
-    { sql: sql`insert into ${landing} (${columns})\nselect ${columns} from ${CARRIED}` },
-    drop(CARRIED),
-  ];
+  const carried = [...carriedColumns(source, changes), FILE_ID];
+  return remake(context, change.table, carried, [amongIds(FILE_ID, keptIds)]);
 }
 
 function carriedColumns(source: Source, { stored }: Changes): string[] {

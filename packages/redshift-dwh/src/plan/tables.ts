@@ -53,6 +53,12 @@ export const FILES_TABLE: Table = {
   ],
 };
 
+/** A work table. The `_` keeps its columns apart from those of a source. */
+export const MOVES_TABLE: Table = {
+  name: '_moves',
+  columns: ['_moved_id', '_earlier_id'].map((name) => ({ name, type: INT32, nullable: false })),
+};
+
 export const CONTROL_TABLES = [STATE_TABLE, FILES_TABLE];
 
 /** Every table of a model, each after those that it references. */

@@ -1,0 +1,82 @@
+import {
+  identifier,
+  identifiers,
+  join,
+  type Sql,
+  sql,
+  tableIdentifier,
+} from '@lakekit/metadata/sql';
+import { FILE_ID } from '../model/sources.ts';
+import { namesOf } from '../model/warehouse.ts';
+import { insertRows } from './control.ts';
+import { createWorkTable } from './ddl.ts';
+import type { LoadedFile } from './files.ts';
+import { copyTarget, type Delta } from './landing.ts';
+import { analyze, type PlanContext, type Step, tableIn } from './step.ts';
+import { MOVES_TABLE } from './tables.ts';
+
+/** A file that has just landed, and the id of an earlier one that it may be. */
+export interface Move {
+  readonly id: number;
+  readonly earlierId: number;
+}
+
+/**
+ * Pairs each new file with one at an earlier location whose path ends as its own does.
+ *
+ * @param paths Each new file's path below its location, by URL.
+ */
+export function pairFiles(
+  landed: readonly LoadedFile[],
+  paths: ReadonlyMap<string, string>,
+  elsewhere: readonly LoadedFile[],
+): Move[] {
+  const byEnding = new Map<string, number>();
+  for (const { id, url } of elsewhere.toSorted((a, b) => a.id - b.id)) {
+    const steps = url.split(/[/\\]/);
+    for (const start of steps.keys()) byEnding.set(steps.slice(start).join('/'), id);
+  }
+  const taken = new Set<number>();
+  return withOwnId(landed).flatMap(({ id, url }) => {
+    const earlierId = byEnding.get(paths.get(url) ?? '');
+    if (earlierId === undefined || taken.has(earlierId)) return [];
+    taken.add(earlierId);
+    return { id, earlierId };
+  });
+}
+
+/** The rows of files that shared a COPY cannot be compared one file at a time. */
+export function withOwnId(files: readonly LoadedFile[]): LoadedFile[] {
+  const counts = new Map<number, number>();
+  for (const { id } of files) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return files.filter(({ id }) => counts.get(id) === 1);
+}
+
+export const MOVES = identifier(MOVES_TABLE.name);
+
+/** Leaves in `MOVES` the pairs that have the same rows, and takes the second copy of those out. */
+export function confirmMoves(context: PlanContext, delta: Delta, moves: readonly Move[]): Step[] {
+  const fresh = tableIdentifier(copyTarget(context, delta));
+  const columns = identifiers(namesOf(delta.source.columns));
+  const rowsOf = (table: Sql, id: string, weight: number) =>
+    sql`select "_moved_id", ${columns}, ${weight} as "_weight"
+from ${table} join ${MOVES} on ${identifier(id)} = ${identifier(FILE_ID)}`;
+  const both = [
+    rowsOf(fresh, '_moved_id', 1),
+    rowsOf(tableIn(context, delta.source.table), '_earlier_id', -1),
+  ];
+  const differing = sql`select "_moved_id"
+from (\n${join(both, sql`\nunion all\n`)}\n) as weighed
+group by "_moved_id", ${columns}
+having sum("_weight") <> 0`;
+  const pairs = moves.map(({ id, earlierId }) => [id, earlierId]);
+  return [
+    createWorkTable(MOVES, MOVES_TABLE.columns, context.dialect),
+    ...insertRows(MOVES, MOVES_TABLE, pairs),
+    ...analyze(context, MOVES),
+    { sql: sql`delete from ${MOVES} where "_moved_id" in (\n${differing}\n)` },
+    {
+      sql: sql`delete from ${fresh} where ${identifier(FILE_ID)} in (select "_moved_id" from ${MOVES})`,
+    },
+  ];
+}
