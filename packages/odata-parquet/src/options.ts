@@ -98,7 +98,9 @@ export const versionShape = z.enum(['v3', 'v4']);
 export const cbsShape = {
   ...serviceShape,
   odata: versionShape.optional(),
-  root: urlShape.optional(),
+  root: urlShape
+    .refine((url) => !/[?#]/.test(url), 'must have no query, as /ID goes after it.')
+    .optional(),
   thirdParty: flag,
 };
 

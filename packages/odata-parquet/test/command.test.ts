@@ -24,6 +24,15 @@ describe('the command', () => {
     expect(JSON.parse((await run([...args, '--json'])).stdout)).toMatchObject({ skipped: true });
   });
 
+  it('refuses a root with a query, and a file where the folder should be', async () => {
+    const cbs = await useCbs({ tables: [v3] });
+    const out = tempDir();
+    writeFileSync(join(out, ID), 'mine');
+    const withRoot = (root) => run(['cbs', ID, '--out', out, '--root', root]);
+    expect((await withRoot(`${cbs.roots.v3}?key=1`)).stderr).toMatch(/root: must have no query/);
+    expect((await withRoot(cbs.roots.v3)).stderr).toMatch(/OUTPUT_INVALID.*is not a folder/);
+  });
+
   it('takes settings from a file, under its flags', async () => {
     await useCbs({ tables: [v3, v4] });
     const cwd = tempDir();

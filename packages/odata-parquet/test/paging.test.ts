@@ -4,10 +4,11 @@ import { gzipSync } from 'node:zlib';
 import { generateCbsTable } from '@lakekit/testkit/odata/index';
 import { useTempDir } from '@lakekit/testkit/vitest';
 import { Agent } from 'undici';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { resolveNextLink } from '../src/fetch/urls.ts';
 import { entitySetToParquet, scanCbsTable, scanEntitySet } from '../src/index.ts';
 import {
+  edmx,
   itemsMetadata,
   QUICK,
   readParquet,
@@ -59,6 +60,9 @@ describe('next links', () => {
     const resolve = (context) => resolveNextLink('B?x', context, 'https://h.invalid/a/A?y');
     expect(resolve(undefined)).toBe('https://h.invalid/a/B?x');
     expect(resolve('http://h.invalid/s/$metadata#A')).toBe('https://h.invalid/s/B?x');
+    expect(resolveNextLink('?x', '$metadata#A', 'https://h.invalid/A?y')).toBe(
+      'https://h.invalid/A?x',
+    );
   });
 
   it.each([
@@ -66,6 +70,8 @@ describe('next links', () => {
     [{ d: { results: [{ n: 1 }], __count: '2', __next: 'More' } }, [1, 2]],
     [{ 'odata.count': '2', value: [{ n: 1 }], 'odata.nextLink': 'More' }, [1, 2]],
     [{ '@nextLink': 'More', value: [{ n: 1 }] }, [1, 2]],
+    [{ '@iot.nextLink': 'More', value: [{ n: 1 }] }, [1, 2]],
+    [{ value: [{ n: 1 }], nextLink: 'More' }, [1, 2]],
     [{ '@odata.context': '$metadata#Items/$entity', n: 1 }, [1]],
     ['\ufeff{"value":[{"n":1}],"@odata.nextLink":null}', [1]],
   ])('are found in %j', async (first, expected) => {
@@ -80,6 +86,56 @@ describe('next links', () => {
       '/B': page([2], 'Items'),
     });
     await expect(numbersAt(service)).rejects.toMatchObject({ code: 'LINK_LOOP' });
+  });
+
+  it('may not bring one page under ever new URLs', async () => {
+    const keyed =
+      '<EntityType Name="I"><Key><PropertyRef Name="n"/></Key><Property Name="n" Type="Edm.Int32"/></EntityType>';
+    let token = 0;
+    const withKey = await useService({
+      '/$metadata': edmx(keyed, { Items: 'N.I' }),
+      '/Items': page([1, 2], 'Again'),
+      '/Again': page([1, 2]),
+    });
+    const endless = await useService({
+      '/Items': () => page([1, 2], `Items?$skiptoken=${token++}`),
+    });
+    for (const service of [withKey, endless]) {
+      await expect(numbersAt(service)).rejects.toThrow(/starts with a row that came before/);
+    }
+  });
+
+  it('may bring equal rows where select leaves the key out', async () => {
+    let pages = 0;
+    const service = await useService({
+      ...METADATA,
+      '/Items': () => page([7], ++pages < 120 ? `Items?$skiptoken=${pages}` : undefined),
+    });
+    expect(await numbersAt(service, { select: ['n'] })).toHaveLength(120);
+  });
+
+  it.each([
+    ['drops', (numbers) => numbers.shift()],
+    ['repeats', (numbers) => numbers.unshift(-1)],
+  ])('are not trusted when a change in the set %s a row under $skip', async (_, change) => {
+    const numbers = upTo(4);
+    const service = await useService({
+      ...METADATA,
+      '/Items/$count': () => `${numbers.length}`,
+      '/Items': () => page(numbers.slice(0, 2), 'Items?$skip=2'),
+      '/Items?$skip=2': () => {
+        change(numbers);
+        return page(numbers.slice(2));
+      },
+    });
+    await expect(numbersAt(service)).rejects.toMatchObject({ code: 'ROWS_MISMATCH' });
+  });
+
+  it('come with a warning if there is no count to check them by', async () => {
+    const service = await useService({ ...METADATA, '/Items': page([1]) });
+    const codes = [];
+    await numbersAt(service, { onWarning: ({ code }) => codes.push(code) });
+    expect(codes).toEqual(['COUNT_UNKNOWN']);
   });
 
   it.each([
@@ -172,7 +228,7 @@ describe('a failed request', () => {
   });
 
   it('waits longer each time, and as long as Retry-After says', async () => {
-    const service = await useService({ ...METADATA, '/Items': page([1]) });
+    const service = await useService({ ...METADATA, '/Items': page([1]), '/Items/$count': '1' });
     const pauses = [];
     const onWarning = ({ message }) => pauses.push(Number(/in ([\d.]+) s/.exec(message)[1]));
     spoil(service, /Items$/, { status: 429, headers: { 'retry-after': '1' } }, 1);
@@ -195,6 +251,7 @@ describe('a failed request', () => {
     [500, 'ask for less than 10000 records', /500.*ODataFeed/],
     [200, '<?xml version="1.0"?><feed>', /Atom.*\$format=json/],
     [200, '<html>Sign in', /Sign in", not JSON/],
+    [200, { value: [1] }, /row 1: 1 is not an object. Name an entity set/],
     [200, { message: 'busy' }, /not a page of rows/],
     [200, { '@odata.context': '$metadata#Items', value: null }, /not a page of rows/],
   ])('is not made again after %i %j', async (status, body, message) => {
@@ -248,6 +305,36 @@ describe('requests', () => {
     expect(other.requests.map(({ headers }) => headers['x-key'])).toEqual([undefined, undefined]);
   });
 
+  it('name a proxy setting that is no URL, without showing it', async () => {
+    const service = await useService({});
+    vi.stubEnv('https_proxy', 'me:pa55word@127.0.0.1:9');
+    onTestFinished(() => vi.unstubAllEnvs());
+    await expect(numbersAt(service)).rejects.toThrow(
+      /^https_proxy is no http\(s\) URL\. Write it as http:\/\/host:port\.$/,
+    );
+  });
+
+  it('say why another origin finds no credentials', async () => {
+    const other = await useService({ '/Items': { status: 401 } });
+    const service = await useService({ '/Items': page([1], `${other.url}/Items`) });
+    await expect(numbersAt(service)).rejects.toThrow(`Headers go to ${service.url} only`);
+  });
+
+  it.each([200, 404])('hide a key in the URL when a %i quotes it', async (status) => {
+    const service = await useService({
+      '/Items': ({ target }) => ({ status, body: `No ${target}` }),
+    });
+    await expect(numbersAt(service, {}, '/Items?key=k3y%2Bk3y')).rejects.toThrow(
+      'No /Items?key=***',
+    );
+  });
+
+  it('take a token that is given as a password with no user', async () => {
+    const service = await useService({ '/Items': page([1]) });
+    await numbersAt({ url: service.url.replace('//', '//:t0ken@') });
+    expect(service.requests[0].headers.authorization).toBe(`Basic ${btoa(':t0ken')}`);
+  });
+
   it('put no secret into an error', async () => {
     const service = await useService({
       '/Items': { status: 401, body: 'token t0ps3cret is wrong' },
@@ -284,10 +371,8 @@ describe('a file', () => {
     const service = await useService({ ...METADATA, '/Items': skipping(6) });
     const out = join(tempDir(), 'items.parquet');
     const get = () => entitySetToParquet(`${service.url}/Items`, { out, ...QUICK });
-    spoil(service, /skip=4/, { status: 410 });
+    spoil(service, /skip=4/, { status: 410 }, 2);
     await expect(get()).rejects.toThrow(/410/);
-    await expect(get()).rejects.toThrow(/410/);
-    service.intercept();
     expect(await get()).toMatchObject({ rows: 6, resumedPages: 0 });
   });
 });

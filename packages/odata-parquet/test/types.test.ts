@@ -156,8 +156,23 @@ describe('a model', () => {
     const { rows } = await convert(routes, '/Ships');
     expect(rows).toMatchObject([{ Flag: null }, { Flag: 'NL', Home: { Near: { City: 'Y' } } }]);
     const url = `${(await useService(routes)).url}/Ships`;
+    expect(await rowsOfSource(scanEntitySet(url, QUICK))).toEqual(rows);
+  });
+
+  it('that a later page outgrows restarts a download, and stops a scan in one pass', async () => {
+    const routes = {
+      '/$metadata': itemsMetadata({ Id: 'Int32' }),
+      '/Items': { value: [{ Id: 1 }], '@odata.nextLink': 'More' },
+      '/More': { value: [{ Id: 2, Flag: 'NL' }] },
+    };
+    const { rows } = await convert(routes, '/Items');
+    expect(rows).toEqual([
+      { Id: 1, Flag: null },
+      { Id: 2, Flag: 'NL' },
+    ]);
+    const url = `${(await useService(routes)).url}/Items`;
     await expect(rowsOfSource(scanEntitySet(url))).rejects.toThrow(/"Flag".*twoPass/);
-    expect(await rowsOfSource(scanEntitySet(url, { twoPass: true }))).toHaveLength(2);
+    expect(await rowsOfSource(scanEntitySet(url, { twoPass: true, ...QUICK }))).toEqual(rows);
   });
 
   it('follows the next links of expanded collections', async () => {

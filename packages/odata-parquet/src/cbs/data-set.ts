@@ -1,10 +1,9 @@
-import { warn } from '@lakekit/metadata';
 import { derivedType } from '../decode/codes.ts';
 import { type Derivation, type OutputColumn, type Plan, plainPlan } from '../decode/plan.ts';
 import { ODataError } from '../errors.ts';
 import type { CbsTableOptions } from '../options.ts';
 import type { EntitySet } from '../read/entity-set.ts';
-import { countMismatch, type Tally } from '../read/tally.ts';
+import { countMismatch, type Tally, warnOfNoCount } from '../read/tally.ts';
 import { isFixed, markSelected } from '../schema/shape.ts';
 import { textOf } from './catalogue.ts';
 import {
@@ -46,15 +45,10 @@ export async function describeDataSet(
   ]);
   const fields = model?.fieldsAt([name]) ?? (await describedFields(table, name));
   const { select } = options;
-  table.session.converter.expect(
-    (options.where || options.filter ? 0 : (count ?? 0)) * fields.length * BYTES_PER_VALUE,
-  );
-  for (const column of select ?? [])
-    requireKnown(
-      'column',
-      column,
-      fields.map((field) => field.name),
-    );
+  const certainRows = options.where || options.filter ? 0 : (count ?? 0);
+  table.session.converter.expect(certainRows * fields.length * BYTES_PER_VALUE);
+  const names = fields.map((field) => field.name);
+  for (const column of select ?? []) requireKnown('column', column, names);
   const [$filter, derived, descriptions] = await Promise.all([
     filterOf(table, dimensions, options),
     derivedColumns(table, dimensions, options),
@@ -72,6 +66,7 @@ export async function describeDataSet(
     url,
     declared,
     total: count,
+    equalRows: 'impossible',
     expectedRows: $filter === undefined ? count : undefined,
     needsSurvey: !!options.twoPass || !isFixed(declared),
     plan(layout) {
@@ -99,10 +94,7 @@ function verifyCount(
   } else if (tally.lastId !== undefined && tally.lastId !== tally.rows - 1) {
     const problem = `The table's ids run to ${tally.lastId}, but only ${tally.rows} rows came.`;
     throw new ODataError('ROWS_MISMATCH', problem, 'Try again later.');
-  } else {
-    const message = 'The service gives no count, so a missing last page would go unnoticed.';
-    warn(options, 'COUNT_UNKNOWN', message);
-  }
+  } else warnOfNoCount(options);
 }
 
 async function describeColumns(table: CbsTable, dimensions: readonly Dimension[]) {

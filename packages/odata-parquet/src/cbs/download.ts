@@ -1,4 +1,4 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { checkOptions } from '@lakekit/metadata';
@@ -82,6 +82,9 @@ export async function downloadCbsDataset(
 async function downloadAs(id: string, options: CbsDownloadOptions): Promise<CbsDownloadReport> {
   const folder = resolve(options.out, id);
   const target = await realpath(folder).catch(() => folder);
+  if ((await stat(target).catch(() => undefined))?.isDirectory() === false) {
+    throw new ODataError('OUTPUT_INVALID', `${folder} is not a folder.`, 'Name another place.');
+  }
   const outcome = await inWorkFolder(target, (work) =>
     cbsSession(options).run((session) => update(session, id, { folder: target, work }, options)),
   );

@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import type { LakekitError } from '@lakekit/metadata';
-import { isValueError, locateError } from '@lakekit/metadata/arrow';
+import { isValueError, locateError, type ValueError } from '@lakekit/metadata/arrow';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -12,11 +13,12 @@ import {
   type RecordSink,
 } from '@lakekit/metadata/json';
 import { ODataError } from '../errors.ts';
-import { serviceMessage } from '../fetch/refusal.ts';
-import { resolveNextLink, showUrl } from '../fetch/urls.ts';
+import { serviceMessage, withoutSecrets } from '../fetch/refusal.ts';
+import { resolveNextLink, secretsIn, showUrl } from '../fetch/urls.ts';
 import { isAnnotation } from '../schema/shape.ts';
 
-const NEXT_KEYS = /^(@odata\.nextLink|@nextLink|odata\.nextLink|__next)$/;
+/** Also as near relatives of OData spell it, since a link that is passed over loses rows. */
+const NEXT_KEYS = /^(@?(\w+\.)?nextLink|__next)$/i;
 const COUNT_KEYS = /^(@odata\.count|@count|odata\.count|__count)$/;
 const CONTEXT_KEYS = /^(@odata\.context|@context|odata\.metadata)$/;
 const ERROR_KEYS = /^(error|odata\.error)$/;
@@ -30,6 +32,8 @@ export interface Body {
 
 export interface Envelope {
   readonly rows: number;
+  /** A digest of the first row's text. */
+  readonly firstRow: string | undefined;
   readonly next: string | undefined;
   readonly context: string | undefined;
   /** The count of the whole set, if the page gives one. */
@@ -50,16 +54,7 @@ export function readEnvelope(page: Body, sink: RecordSink): Envelope {
     return reader.read();
   } catch (error) {
     const url = showUrl(page.url);
-    if (isValueError(error)) {
-      const { problem, details } = locateError(
-        error,
-        0,
-        `${url}, row ${reader.rows + 1}`,
-      ) as LakekitError;
-      const remedy = 'The service breaks its own schema here. Leave the column out with select.';
-      const { column } = details;
-      throw new ODataError('VALUE_INVALID', problem, remedy, { details: { url, column } });
-    }
+    if (isValueError(error)) throw invalidValue(error, url, reader.rows + 1);
     if (!(error instanceof JsonSyntaxError)) throw error;
     const problem = `${url} sent a broken page, at byte ${cursor.at}: ${error.problem}`;
     throw new ODataError('RESPONSE_BROKEN', problem, 'Try again later.', { details: { url } });
@@ -78,6 +73,7 @@ class EnvelopeReader {
   readonly #cursor: JsonCursor;
   readonly #sink: RecordSink;
   readonly #notes: { next?: string; count?: string; context?: string } = {};
+  #firstRow: string | undefined;
   #hasRows = false;
   #hasProperties = false;
   #isVerbose = false;
@@ -94,6 +90,7 @@ class EnvelopeReader {
     const { next, count, context } = this.#notes;
     return {
       rows: this.rows,
+      firstRow: this.#firstRow,
       context,
       next: next ? resolveNextLink(next, context, this.#page.url) : undefined,
       count: count !== undefined && /^\d+$/.test(count) ? Number(count) : undefined,
@@ -121,6 +118,8 @@ class EnvelopeReader {
     ) {
       throw notRows(this.#page, 'a page of rows');
     }
+    // An entity may have a property by that name.
+    delete this.#notes.next;
     this.#sink.read(whole);
     this.rows++;
     this.#hasRows = true;
@@ -137,7 +136,10 @@ class EnvelopeReader {
       this.#readLevel('results');
     } else if (ERROR_KEYS.test(key) && isAtTop && next === OPEN_OBJECT) {
       // A service that fails after its status has gone out can only say so here.
-      const said = serviceMessage(Buffer.from(`{"error":${cursor.readSource()}}`));
+      const said = serviceMessage(
+        Buffer.from(`{"error":${cursor.readSource()}}`),
+        secretsIn(this.#page.url),
+      );
       throw new JsonSyntaxError(`It holds the error "${said}".`);
     } else if (!cursor.skipNull()) this.#note(key, next);
   }
@@ -156,14 +158,24 @@ class EnvelopeReader {
     const sink = this.#sink;
     this.#hasRows = true;
     for (let more = cursor.enter(OPEN_ARRAY); more; more = cursor.next(CLOSE_ARRAY)) {
+      const start = cursor.at;
       sink.read(cursor);
-      this.rows++;
+      if (this.rows++ === 0)
+        this.#firstRow = hash('sha256', cursor.bytes.subarray(start, cursor.at));
     }
   }
 }
 
+function invalidValue(error: ValueError, url: string, row: number): ODataError {
+  const { problem, details } = locateError(error, 0, `${url}, row ${row}`) as LakekitError;
+  const remedy = details.column ? 'Leave the column out with select.' : 'Name an entity set.';
+  return new ODataError('VALUE_INVALID', problem, remedy, {
+    details: { url, column: details.column },
+  });
+}
+
 function notRows({ url, body }: Body, expected: string): ODataError {
-  const text = new TextDecoder().decode(body.subarray(0, 1000));
+  const text = withoutSecrets(new TextDecoder().decode(body.subarray(0, 4000)), secretsIn(url));
   const isAtom = /<(feed|service)\b/.test(text);
   const start = JSON.stringify(text.replace(/\s+/g, ' ').slice(0, 120));
   const problem = `${showUrl(url)} answered 200 with ${isAtom ? 'Atom' : start}, not ${expected}.`;

@@ -29,6 +29,8 @@ export interface Part {
   readonly url: string;
   readonly next?: string | undefined;
   readonly rows: number;
+  /** A digest of the first row's text, by which a page that comes again is known. */
+  readonly firstRow?: string | undefined;
   readonly count?: number | undefined;
   /** The first and last value of the plan's `idField`. */
   readonly ids?: readonly [number, number] | undefined;
@@ -62,11 +64,13 @@ export async function convertPages(conversion: Conversion): Promise<Part> {
   const url = pages[0]?.url ?? '';
   const options = { ...valueOptions(plan.layout, conversion, url), capacity: conversion.rows };
   const decoder = new RecordDecoder(metadataOfFields(plan.layout.fields), options);
-  const { next, count } = pages.map((page) => readEnvelope(page, decoder)).at(-1) ?? {};
+  const envelopes = pages.map((page) => readEnvelope(page, decoder));
+  const { next, count } = envelopes.at(-1) ?? {};
   const decoded = decoder.flush();
   const columns = new Map(plan.layout.fields.map(({ name }, at) => [name, columnsOf(decoded)[at]]));
   const rows = decoded.numRows;
-  const summary = { url, next, count, rows, ids: idRange(columns.get(plan.idField ?? ''), url) };
+  const ids = idRange(columns.get(plan.idField ?? ''), url);
+  const summary = { url, next, count, rows, ids, firstRow: envelopes[0]?.firstRow };
   const json = pages[0]?.body;
   if (format === 'kept' && json && rows < GROUP_ROWS && json.length < GROUP_BYTES) {
     return { ...summary, format: 'json', bytes: json };
@@ -98,13 +102,7 @@ function valueOptions(layout: Layout, { isTentative }: Conversion, url: string):
   };
   return {
     ignoreKey(key, cursor) {
-      if (!isTentative)
-        return (
-          isAnnotation(key) ||
-          key.startsWith('__') ||
-          isPlaceholder(cursor) ||
-          cursor.fork().skipNull()
-        );
+      if (!isTentative) return holdsNoData(key, cursor);
       if (isAnnotation(key) ? !key.endsWith('nextLink') : isPlaceholder(cursor)) return true;
       throw surprise(`the property "${key}"`);
     },
@@ -121,6 +119,12 @@ function valueOptions(layout: Layout, { isTentative }: Conversion, url: string):
       };
     },
   };
+}
+
+function holdsNoData(key: string, cursor: JsonCursor): boolean {
+  return (
+    isAnnotation(key) || key.startsWith('__') || isPlaceholder(cursor) || cursor.fork().skipNull()
+  );
 }
 
 function isPlaceholder({ bytes, at }: JsonCursor): boolean {

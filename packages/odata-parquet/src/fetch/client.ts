@@ -7,15 +7,13 @@ import type { ServiceOptions } from '../options.ts';
 import { BodyBuffers } from './buffers.ts';
 import { statusError } from './refusal.ts';
 import { createDispatcher, type Response, send } from './transport.ts';
-import { resolveLink, showUrl } from './urls.ts';
+import { resolveLink, secretsIn, showUrl } from './urls.ts';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_BACKOFF_SECONDS = 30;
 /** A service that asks for a longer pause is not waited for. */
 const MAX_RETRY_AFTER_SECONDS = 600;
-/** Shorter words of a header's value would match all over a message. */
-const SECRET = /[^\s,;=]{6,}/g;
 
 export interface RequestOptions {
   readonly accept?: string;
@@ -32,6 +30,7 @@ export class ServiceClient {
   readonly #options: ServiceOptions;
   readonly #origin: string;
   readonly #ownHeaders: Record<string, string>;
+  readonly #secrets: readonly string[];
   readonly #dispatcher: Dispatcher;
   readonly #closing = new AbortController();
   readonly #waiting: (() => void)[] = [];
@@ -45,6 +44,7 @@ export class ServiceClient {
     this.#options = options;
     this.#origin = new URL(url).origin;
     this.#ownHeaders = ownHeaders(new URL(url), options);
+    this.#secrets = [...Object.values(this.#ownHeaders), ...secretsIn(url)];
     this.#dispatcher = options.dispatcher ?? createDispatcher(options.ipv4);
   }
 
@@ -99,7 +99,7 @@ export class ServiceClient {
       if (response.status >= 200 && response.status < 300) return response;
       const { location } = response.headers;
       if (!REDIRECTS.includes(response.status) || typeof location !== 'string') {
-        throw statusError(response, Object.values(this.#ownHeaders).join(' ').match(SECRET) ?? []);
+        throw statusError(response, this.#secrets, this.#origin);
       }
       url = resolveLink(location, url);
     }
@@ -139,7 +139,7 @@ function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
 
 function ownHeaders({ username, password }: URL, options: ServiceOptions): Record<string, string> {
   const headers: Record<string, string> = {};
-  if (username !== '') {
+  if (username !== '' || password !== '') {
     const login = Buffer.from(unescapeQuery(`${username}:${password}`));
     headers.authorization = `Basic ${login.toString('base64')}`;
   }

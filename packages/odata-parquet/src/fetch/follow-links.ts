@@ -1,9 +1,8 @@
 import { ODataError } from '../errors.ts';
 import type { ServiceClient } from './client.ts';
 import type { Response } from './transport.ts';
-import { showUrl } from './urls.ts';
+import { SKIP, showUrl } from './urls.ts';
 
-const SKIP = /([?&](?:\$|%24)skip=)(\d+)(?=&|$)/;
 const LINK_AT_END = /"@?odata\.nextLink"\s*:\s*"(https?:[^"\\]+)"\s*}\s*$/;
 /** After this many wrong predictions the links are taken to follow no rule. */
 const MAX_MISSES = 2;

@@ -1,17 +1,27 @@
 import { STATUS_CODES } from 'node:http';
 import { ODataError } from '../errors.ts';
 import type { Response } from './transport.ts';
-import { showUrl } from './urls.ts';
+import { secretsIn, showUrl } from './urls.ts';
 
 const MAX_MESSAGE_LENGTH = 400;
+/** Shorter words of a secret would match all over a message. */
+const SECRET_WORD = /[^\s,;=]{6,}/g;
 /** How CBS's ODataApi words the 500 that it gives for any large result. */
 const API_LIMIT = 'less than 10000 records';
 
-/** The error for a status that is no success, with the service's own words. */
-export function statusError(response: Response, secrets: readonly string[]): ODataError {
+/**
+ * The error for a status that is no success, with the service's own words.
+ *
+ * @param origin The one that gets the caller's headers.
+ */
+export function statusError(
+  response: Response,
+  secrets: readonly string[],
+  origin: string,
+): ODataError {
   const { status, body } = response;
   const url = showUrl(response.url);
-  const said = serviceMessage(body, secrets);
+  const said = serviceMessage(body, [...secrets, ...secretsIn(response.url)]);
   const label = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
   const problem = `${url} answered ${label}${said === '' ? '.' : `: "${said}".`}`;
   const details = { url, status, retryAfter: retryAfter(response) };
@@ -22,17 +32,25 @@ export function statusError(response: Response, secrets: readonly string[]): ODa
   if (status === 408 || status === 429 || (status >= 500 && status !== 501)) {
     return new ODataError('SERVICE_UNAVAILABLE', problem, 'Try again later.', { details });
   }
-  const isDenied = status === 401 || status === 403;
-  const remedy = isDenied ? 'Check the credentials in the headers.' : 'Check the URL and options.';
-  return new ODataError('REQUEST_REFUSED', problem, remedy, { details });
+  return new ODataError('REQUEST_REFUSED', problem, remedyOfRefusal(response, origin), { details });
+}
+
+function remedyOfRefusal({ status, url }: Response, origin: string): string {
+  if (status !== 401 && status !== 403) return 'Check the URL and options.';
+  if (new URL(url).origin === origin) return 'Check the credentials in the headers.';
+  return `Headers go to ${origin} only. If you trust this other origin, start from it.`;
+}
+
+export function withoutSecrets(text: string, secrets: readonly string[]): string {
+  const words = secrets.join(' ').match(SECRET_WORD) ?? [];
+  return words.reduce((rest, word) => rest.replaceAll(word, '***'), text);
 }
 
 /** The message of an error body of any OData version, or else the start of its text. */
-export function serviceMessage(body: Buffer, secrets: readonly string[] = []): string {
+export function serviceMessage(body: Buffer, secrets: readonly string[]): string {
   const text = body.toString('utf8', 0, 65_536).trim();
-  let message = jsonMessage(text) ?? text.replace(/<style[^<]*|<script[^<]*|<[^<>]*>/gi, ' ');
-  for (const secret of secrets) message = message.replaceAll(secret, '***');
-  return message.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
+  const message = jsonMessage(text) ?? text.replace(/<style[^<]*|<script[^<]*|<[^<>]*>/gi, ' ');
+  return withoutSecrets(message, secrets).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
 }
 
 function jsonMessage(text: string): string | undefined {

@@ -3,6 +3,7 @@ import { gunzip } from 'node:zlib';
 import { isLakekitError, messageOf } from '@lakekit/metadata';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ODataError } from '../errors.ts';
+import { urlShape } from '../options.ts';
 import type { BodyBuffers } from './buffers.ts';
 import { requestTarget, showUrl } from './urls.ts';
 
@@ -28,8 +29,16 @@ export interface Response {
 
 export function createDispatcher(ipv4: boolean | undefined): Dispatcher {
   const settings = ipv4 ? { connect: { family: 4 } as Agent.Options['connect'] & object } : {};
-  const hasProxy = PROXY_VARIABLES.some((name) => process.env[name]);
-  return hasProxy ? new EnvHttpProxyAgent(settings) : new Agent(settings);
+  const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
+  const invalid = proxies.find((name) => !urlShape.safeParse(process.env[name]).success);
+  if (invalid) {
+    throw new ODataError(
+      'OPTION_INVALID',
+      `${invalid} is no http(s) URL.`,
+      'Write it as http://host:port.',
+    );
+  }
+  return proxies.length > 0 ? new EnvHttpProxyAgent(settings) : new Agent(settings);
 }
 
 /** One GET. It is not `fetch`, whose own headers are the likely cause of 406s from CBS. */

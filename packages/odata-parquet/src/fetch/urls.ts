@@ -1,4 +1,8 @@
+import { unescape as unescapeQuery } from 'node:querystring';
 import { ODataError } from '../errors.ts';
+
+/** The offset in a link that pages by position. */
+export const SKIP = /([?&](?:\$|%24)skip=)(\d+)(?=&|$)/;
 
 /** `new URL` would re-encode the query, and a service may tell `'` from `%27` in its own token. */
 function split(url: string): { address: string; query: string } {
@@ -17,13 +21,14 @@ export function resolveLink(link: string, base: string): string {
   const { address, query } = split(link);
   const resolved = URL.parse(address, split(base).address);
   if (resolved && /^https?:$/.test(resolved.protocol)) return resolved.href + query;
-  const problem = `${showUrl(base)} links to ${JSON.stringify(link)}, which is no http(s) URL.`;
+  const problem = `${showUrl(base)} links to ${JSON.stringify(showUrl(link))}, which is no http(s) URL.`;
   throw new ODataError('RESPONSE_INVALID', problem, 'Report it to the owner of the service.');
 }
 
 /** A relative link starts from the context URL, though never from https down to http. */
 export function resolveNextLink(link: string, context: string | undefined, url: string): string {
-  const base = context === undefined ? url : resolveLink(context, url);
+  // A bare query cannot be meant for $metadata.
+  const base = context === undefined || link.startsWith('?') ? url : resolveLink(context, url);
   const isDowngrade = url.startsWith('https:') && new URL(base).host === new URL(url).host;
   return resolveLink(link, isDowngrade ? base.replace(/^http:/, 'https:') : base);
 }
@@ -56,6 +61,13 @@ export function showUrl(url: string): string {
   const hide = (part: string) => (isCustomOption(part) ? part.replace(/=.*/, '=***') : part);
   const shown = query && `?${query.slice(1).split('&').map(hide).join('&')}`;
   return address.replace(/\/\/[^/]*@/, '//') + shown;
+}
+
+/** What `showUrl` hides, as it is written and decoded. A service may quote it in a reply. */
+export function secretsIn(url: string): string[] {
+  const custom = split(url).query.slice(1).split('&').filter(isCustomOption);
+  const values = [new URL(url).password, ...custom.map((part) => part.replace(/^[^=]*=?/, ''))];
+  return values.flatMap((value) => [value, unescapeQuery(value)]);
 }
 
 function isCustomOption(part: string): boolean {

@@ -4,7 +4,7 @@ import type { Field, Layout } from '../schema/shape.ts';
 import { surveyLayout } from '../schema/survey.ts';
 import { bodyOf, type Parts, type Start } from './parts.ts';
 import type { Session } from './session.ts';
-import type { Tally } from './tally.ts';
+import type { EqualRows, Tally } from './tally.ts';
 
 /** A set that is ready to be read: CBS's table and any other service's differ only in these. */
 export interface EntitySet extends Start {
@@ -12,6 +12,7 @@ export interface EntitySet extends Start {
   readonly declared: readonly Field[];
   /** Whether the schema can only be settled after the last page. */
   readonly needsSurvey: boolean;
+  readonly equalRows: EqualRows;
   /** The rows that are expected, for progress. */
   readonly expectedRows?: number | undefined;
   plan(layout: Layout): Plan;

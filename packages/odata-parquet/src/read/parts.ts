@@ -33,9 +33,9 @@ export async function* jsonParts(session: Session, start: Start, depth = 0): Asy
   const fetchRest = async (url: string) =>
     rowTexts(await collect(jsonParts(session, { url }, depth + 1)));
   const pages = followLinks(session.client, { url: start.url, rows: start.total, read });
-  for await (const { page, rows, next, count } of pages) {
+  for await (const { page, rows, firstRow, next, count } of pages) {
     const bytes = await completeExpansions(page, fetchRest);
-    yield { url: page.url, next, rows, count, format: 'json', bytes };
+    yield { url: page.url, next, rows, firstRow, count, format: 'json', bytes };
   }
 }
 
@@ -111,7 +111,7 @@ export function bodyOf({ url, bytes }: Part): Body {
 
 /** Holds a whole set in memory. */
 export async function collect(parts: Parts): Promise<Part[]> {
-  const tally = new Tally();
+  const tally = new Tally('unlikely');
   const all: Part[] = [];
   for await (const part of parts) {
     tally.add(part);

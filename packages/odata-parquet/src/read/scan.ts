@@ -18,7 +18,7 @@ import { inOrder, Tally } from './tally.ts';
 export async function scanSet(session: Session, set: EntitySet): Promise<TableSource> {
   if (set.needsSurvey) return scanInTwoPasses(session, set);
   const plan = declaredPlan(set);
-  const tally = new Tally();
+  const tally = new Tally(set.equalRows);
   try {
     const pages = decodedParts(session, set, { plan, format: 'ipc' });
     // The first page may show that the schema does not hold, while there is still time.
@@ -38,7 +38,7 @@ export async function scanSet(session: Session, set: EntitySet): Promise<TableSo
 async function scanInTwoPasses(session: Session, set: EntitySet): Promise<TableSource> {
   const store = new SpooledParts();
   try {
-    const tally = new Tally();
+    const tally = new Tally(set.equalRows);
     for await (const part of tallied(session, set, jsonParts(session, set), tally)) {
       await store.add(part);
     }

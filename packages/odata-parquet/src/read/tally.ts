@@ -1,11 +1,18 @@
+import { type RunOptions, warn } from '@lakekit/metadata';
 import { idsOutOfOrder, type Part } from '../decode/pages.ts';
 import { absentIfRefused, ODataError } from '../errors.ts';
 import type { RequestOptions, ServiceClient } from '../fetch/client.ts';
 import { linkLoop } from '../fetch/follow-links.ts';
-import { showUrl } from '../fetch/urls.ts';
+import { SKIP, showUrl } from '../fetch/urls.ts';
 
 /** A service may send some pages with no rows and a link, but not without end. */
 const MAX_EMPTY_PAGES = 10_000;
+
+/** Whether two rows can be alike: not with a key, nor as a rule with all their properties. */
+export type EqualRows = 'impossible' | 'unlikely' | 'usual';
+
+/** How many pages may start with the row that an earlier one started with. */
+const MAX_REPEATS = { impossible: 0, unlikely: 100, usual: Infinity };
 
 /** What has come so far. It refuses a part that cannot follow the one before it. */
 export class Tally {
@@ -14,12 +21,21 @@ export class Tally {
   lastId: number | undefined;
   /** The counts of the whole set that pages gave. */
   readonly counts = new Set<number>();
+  /** Whether pages were asked for by position, which shifts when a row is added or removed. */
+  isByOffset = false;
+  readonly #firstRows = new Set<string>();
+  #repeatsLeft: number;
   #emptyPages = 0;
 
-  add({ url, rows, ids, count }: Omit<Part, 'bytes'>): void {
+  constructor(equalRows: EqualRows) {
+    this.#repeatsLeft = MAX_REPEATS[equalRows];
+  }
+
+  add({ url, next, rows, firstRow, ids, count }: Omit<Part, 'bytes'>): void {
     if (ids && this.lastId !== undefined && ids[0] <= this.lastId) {
       throw idsOutOfOrder(url, this.lastId, ids[0]);
     }
+    if (firstRow !== undefined) this.#refuseRepeat(firstRow, url);
     this.#emptyPages = rows === 0 ? this.#emptyPages + 1 : 0;
     if (this.#emptyPages > MAX_EMPTY_PAGES) {
       throw linkLoop(url, `follows ${MAX_EMPTY_PAGES} empty pages`);
@@ -28,14 +44,29 @@ export class Tally {
     this.lastId = ids?.[1] ?? this.lastId;
     this.rows += rows;
     this.pages++;
+    this.isByOffset ||= SKIP.test(next ?? '');
+  }
+
+  /** A service that ignores its own links sends one page under ever new URLs. */
+  #refuseRepeat(firstRow: string, url: string): void {
+    if (this.#firstRows.has(firstRow) && this.#repeatsLeft-- === 0) {
+      throw linkLoop(url, 'starts with a row that came before');
+    }
+    this.#firstRows.add(firstRow);
   }
 }
 
 export function countMismatch(url: string, rows: number, count: number): ODataError {
   const problem = `${showUrl(url)} gave ${rows} rows, but the service counts ${count}.`;
-  const remedy = 'Try again. If the count is known to be wrong, turn off checkCount.';
+  const remedy =
+    'Try again. If the count is wrong, or rows are only ever added at the end, turn off checkCount.';
   const details = { url: showUrl(url), rows, count };
   return new ODataError('ROWS_MISMATCH', problem, remedy, { details });
+}
+
+export function warnOfNoCount(options: RunOptions): void {
+  const message = 'The service gives no count, so a missing last page would go unnoticed.';
+  warn(options, 'COUNT_UNKNOWN', message);
 }
 
 /** The answer of a `$count` URL, if the service has one. */
@@ -49,7 +80,7 @@ export function fetchCount(client: ServiceClient, url: string, options: RequestO
 
 /** Ids are only known once the pages are decoded. */
 export async function* inOrder(parts: AsyncIterable<Part>): AsyncGenerator<Part> {
-  const tally = new Tally();
+  const tally = new Tally('usual');
   for await (const part of parts) {
     tally.add(part);
     yield part;

@@ -90,10 +90,12 @@ export class ServiceModel {
       for (const sub of this.#derived.get(each) ?? []) offspring.add(sub);
     const keys = [...ancestry].flatMap(({ element }) => keyNames(element));
     const fields = new Map<string, Field>();
-    for (const { element } of new Set([...[...ancestry].reverse(), ...offspring])) {
+    const family = [...new Set([...[...ancestry].reverse(), ...offspring])];
+    const isOfOpenType = family.some(({ element }) => attribute(element, 'OpenType') === 'true');
+    for (const { element } of family) {
       for (const field of this.#ownFields(element)) {
         const shape = sharedShape(fields.get(field.name)?.shape, field.shape);
-        fields.set(field.name, { ...field, shape, isKey: keys.includes(field.name) });
+        fields.set(field.name, { ...field, shape, isOfOpenType, isKey: keys.includes(field.name) });
       }
     }
     return [...fields.values()];

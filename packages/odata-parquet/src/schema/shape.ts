@@ -17,6 +17,8 @@ export interface Field {
   /** It becomes a column only if the pages have it, as with a navigation property. */
   readonly onlyIfSeen?: boolean;
   readonly isKey?: boolean;
+  /** Its type is open: any row may bring properties beside it that are not declared. */
+  readonly isOfOpenType?: boolean;
 }
 
 /** The columns of the pages under their names there. Plain data, so that a worker can be sent it. */
@@ -47,9 +49,16 @@ export function markSelected(fields: readonly Field[], select: string | undefine
 }
 
 /** Whether the declaration can be taken at its word. A decimal with no scale seldom means none. */
-export function isFixed(fields: readonly Field[]): boolean {
+export function isFixed(fields: readonly Field[], checked = new Set<string>()): boolean {
   const sure = fields.filter((field) => !field.onlyIfSeen);
-  const lacksScale = ({ shape }: Field) =>
-    shape.kind === 'leaf' && shape.type.kind === 'decimal' && shape.type.scale === 0;
-  return sure.length > 0 && !sure.some(lacksScale);
+  return (
+    sure.length > 0 &&
+    sure.every((field) => !field.isOfOpenType && isFixedShape(field.shape, checked))
+  );
+}
+
+function isFixedShape(shape: Shape, checked: Set<string>): boolean {
+  if (shape.kind === 'leaf') return shape.type.kind !== 'decimal' || shape.type.scale > 0;
+  if (shape.kind === 'list') return isFixedShape(shape.item, checked);
+  return checked.has(shape.name) || isFixed(shape.fields(), checked.add(shape.name));
 }

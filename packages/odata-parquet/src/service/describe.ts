@@ -7,10 +7,16 @@ import { queryOption, showUrl, withPath, withQuery } from '../fetch/urls.ts';
 import type { ReadOptions } from '../options.ts';
 import type { EntitySet } from '../read/entity-set.ts';
 import type { Session } from '../read/session.ts';
-import { countMismatch, fetchCount, type Tally } from '../read/tally.ts';
+import {
+  countMismatch,
+  type EqualRows,
+  fetchCount,
+  type Tally,
+  warnOfNoCount,
+} from '../read/tally.ts';
 import { fetchSchemas } from '../schema/edmx.ts';
 import { ServiceModel } from '../schema/model.ts';
-import { isFixed, markSelected } from '../schema/shape.ts';
+import { type Field, isFixed, markSelected } from '../schema/shape.ts';
 
 /** How many segments a path may have below the service root, as in `People('x')/Trips`. */
 const MAX_SEGMENTS = 4;
@@ -35,6 +41,7 @@ export async function describeEntitySet(
     declared,
     mayBeSingle: true,
     total: count,
+    equalRows: equalRowsAt(url, declared),
     expectedRows: count === undefined ? undefined : rowsAskedFor(url, count),
     needsSurvey:
       !!options.twoPass || queryOption(url, 'expand') !== undefined || !isFixed(declared),
@@ -44,9 +51,18 @@ export async function describeEntitySet(
       return plainPlan(name, layout, declared);
     },
     async verify(tally) {
-      if (options.checkCount !== false) await verifyCount(url, tally, count, recount);
+      if (options.checkCount === false) return;
+      if (count === undefined && tally.counts.size === 0) warnOfNoCount(options);
+      await verifyCount(url, tally, count, recount);
     },
   };
+}
+
+function equalRowsAt(url: string, declared: readonly Field[]): EqualRows {
+  const key = declared.filter((field) => field.isKey);
+  if (key.length > 0 && key.every((field) => !field.onlyIfSeen)) return 'impossible';
+  const isCutDown = ['select', 'apply'].some((option) => queryOption(url, option) !== undefined);
+  return isCutDown ? 'usual' : 'unlikely';
 }
 
 function withOptions(url: string, { select, filter }: ReadOptions): string {
@@ -109,7 +125,10 @@ function rowsAskedFor(url: string, count: number): number {
   return Math.min(Math.max(count - skip, 0), Number(queryOption(url, 'top') ?? count));
 }
 
-/** A live set may grow or shrink meanwhile, so the rows must lie between the counts that it gave. */
+/**
+ * A live set may grow or shrink meanwhile, so the rows must lie between the counts that it gave.
+ * Under `$skip` such a change repeats or drops other rows, so there they must equal the first.
+ */
 async function verifyCount(
   url: string,
   tally: Tally,
@@ -119,10 +138,13 @@ async function verifyCount(
   const isPartial = queryOption(url, 'skiptoken') !== undefined;
   const known = isPartial ? [] : tally.counts.size > 0 ? [...tally.counts] : [before];
   const counts = known.flatMap((count) => (count === undefined ? [] : rowsAskedFor(url, count)));
+  const [first] = counts;
+  if (first === undefined || first === tally.rows) return;
+  if (tally.isByOffset) throw countMismatch(url, tally.rows, first);
   const isWithin = () =>
     counts.some((count) => count <= tally.rows) && counts.some((count) => count >= tally.rows);
-  if (counts[0] === undefined || isWithin()) return;
+  if (isWithin()) return;
   const after = await recount();
   if (after !== undefined && after !== before) counts.push(rowsAskedFor(url, after));
-  if (!isWithin()) throw countMismatch(url, tally.rows, counts[0]);
+  if (!isWithin()) throw countMismatch(url, tally.rows, first);
 }

@@ -10,6 +10,9 @@ import type { Session } from '../read/session.ts';
 import { inOrder, Tally } from '../read/tally.ts';
 import { Checkpoint, type Resumption } from './checkpoint.ts';
 
+/** After one of these, the finished pages cannot be trusted. */
+const TAINTING_CODES = ['ROWS_MISMATCH', 'LINK_LOOP', 'TABLE_CHANGED', 'VALUE_INVALID'] as const;
+
 export interface Destination {
   readonly file: string;
   readonly compression?: Compression | undefined;
@@ -85,7 +88,7 @@ async function downloadPages(
 ): Promise<Downloaded> {
   const checkpoint = await Checkpoint.open(download.pages, download);
   const resumedPages = checkpoint.entries.length;
-  const tally = new Tally();
+  const tally = new Tally(set.equalRows);
   try {
     for (const entry of checkpoint.entries) tally.add(entry);
     const rest = remainingParts(
@@ -102,15 +105,10 @@ async function downloadPages(
     return { ...written, pages: tally.pages, resumedPages };
   } catch (error) {
     // A link that was saved may have expired, and would then stop every later run as well.
-    const isStuck = hasCode(error, 'REQUEST_REFUSED') && tally.pages === resumedPages;
-    const isTainted = hasCode(
-      error,
-      'ROWS_MISMATCH',
-      'LINK_LOOP',
-      'TABLE_CHANGED',
-      'VALUE_INVALID',
-    );
-    if (isStuck || isTainted) await checkpoint.discard();
+    const isStuck =
+      hasCode(error, 'REQUEST_REFUSED') && resumedPages > 0 && tally.pages === resumedPages;
+    if (isStuck || hasCode(error, ...TAINTING_CODES)) await checkpoint.discard();
+    if (isStuck) return downloadPages(session, set, download, plan);
     throw error;
   }
 }
