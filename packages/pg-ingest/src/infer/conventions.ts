@@ -135,6 +135,18 @@ class Arbiter<Answer extends string> {
   }
 }
 
+/** Files with different delimiters may be of different locales, so one proves nothing of another. */
+function refuseGroups({ name, profile }: Field, mark: DecimalMark): void {
+  if (!(mark === '.' ? profile.withDot : profile.withComma).hasBare) return;
+  throw new IngestError(
+    'DECIMAL_MARK_AMBIGUOUS',
+    `The files differ in delimiter, and column ${show(name)} has numbers such as ` +
+      `${mark === '.' ? '1,234' : '1.234'}, which depend on each file's decimal mark.`,
+    'If all have the same, pass --decimal-mark. Otherwise load them one by one, each with its own.',
+    { details: { column: name } },
+  );
+}
+
 function shellWord(answer: string): string {
   return answer.length === 1 ? `'${answer}'` : answer;
 }
@@ -144,9 +156,13 @@ export class Conventions {
   readonly #marks: Arbiter<DecimalMark>;
   readonly #orders: Arbiter<DateOrder>;
   readonly #survey: Survey;
+  readonly #delimiters: ReadonlySet<string | null | undefined>;
+  readonly #isMarkGiven: boolean;
 
   constructor(survey: Survey, given: Notation, recorded: Notation = {}) {
     this.#survey = survey;
+    this.#delimiters = new Set(survey.files.map(({ source }) => source.layout?.dialect.delimiter));
+    this.#isMarkGiven = given.decimalMark !== undefined;
     this.#marks = new Arbiter(DECIMAL_MARK, survey.fields, given.decimalMark, recorded.decimalMark);
     this.#orders = new Arbiter(DATE_ORDER, survey.fields, given.dateOrder, recorded.dateOrder);
   }
@@ -163,11 +179,11 @@ export class Conventions {
   markOf(field: Field): DecimalMark {
     if (!this.isGuessed) return '.';
     // Where `1.234` means thousands, the comma is the decimal mark and so not the delimiter.
-    const hasCommas = this.#survey.files.every(
-      ({ source }) => source.layout?.dialect.delimiter === ',',
-    );
+    const hasCommas = this.#delimiters.size === 1 && this.#delimiters.has(',');
     const isDotUsual = hasCommas && field.profile.withComma.scale === 0;
-    return this.#marks.answer(field, isDotUsual ? '.' : undefined) ?? '.';
+    const mark = this.#marks.answer(field, isDotUsual ? '.' : undefined);
+    if (mark && !this.#isMarkGiven && this.#delimiters.size > 1) refuseGroups(field, mark);
+    return mark ?? '.';
   }
 
   /** As bits. All of them if each date is the same day in any order. */

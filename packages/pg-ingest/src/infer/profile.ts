@@ -29,8 +29,11 @@ class Extent {
   scale = 0;
   /** `12.0` has a scale, but is a whole number. */
   hasFraction = false;
+  /** A number with no decimals, such as `2,666` when the mark is a dot. */
+  hasBare = false;
 
   add(bytes: Buffer): void {
+    if (number.scale === 0) this.hasBare = true;
     if (!this.hasFraction) this.hasFraction = significantScale(bytes) > number.exponent;
     this.whole = Math.max(this.whole, number.whole + number.exponent);
     this.scale = Math.max(this.scale, number.scale - number.exponent);

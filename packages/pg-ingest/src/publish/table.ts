@@ -44,6 +44,7 @@ export async function prepareTable({ transaction, plan }: Job): Promise<number> 
   const table = tableIdentifier(plan.target);
   let deleted = 0;
   if (plan.target.existing && plan.mode === 'replace') {
+    if (plan.target.existing.rowSecurity) throw hiddenRows();
     const { rows } = await transaction.queryText(
       sql`lock table ${table}; select count(*) from ${table}`,
     );
@@ -56,6 +57,14 @@ export async function prepareTable({ transaction, plan }: Job): Promise<number> 
   await shapeTable(transaction, plan);
   await prepareKey(transaction, plan);
   return deleted;
+}
+
+function hiddenRows(): IngestError {
+  return new IngestError(
+    'REMOVAL_REFUSED',
+    'The table has row-level security, and a replace would also remove the rows that it hides.',
+    'Use --key with --missing delete, or a role that sees every row.',
+  );
 }
 
 /** Creates the table, with no key yet, or gives it the columns and types that the plan has. */
@@ -106,7 +115,8 @@ async function prepareKey(session: Session, plan: Plan): Promise<void> {
   const isHistory = plan.onChange === 'history';
   const isRecordedKey = (columns: readonly string[]) =>
     recorded?.key?.toSorted().join() === columns.toSorted().join();
-  if (isOurs && isRecordedKey(names) && isHistory === (recorded?.onChange === 'history')) return;
+  const isKept = isRecordedKey(names) && isHistory === (recorded?.onChange === 'history');
+  if (isOurs && isKept && (isHistory || existing.uniqueKeys.some(isRecordedKey))) return;
   const hadOurKey = isOurs && isRecordedKey(existing.primaryKey);
   if (hadOurKey) await dropPrimaryKey(session, plan.target);
   if (names.length === 0) return;
