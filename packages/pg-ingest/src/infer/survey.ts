@@ -13,6 +13,8 @@ import { Profile } from './profile.ts';
 
 const MIN_PATIENCE = 100;
 const MAX_SKIPPED_RANGES = 1000;
+/** After this many line breaks in values, they are usual in the file and no sign of stray quotes. */
+const USUAL_BREAKS = 1000;
 
 /** A column of the input. */
 export interface Field {
@@ -167,6 +169,7 @@ class Tally {
 
   add(rows: Rows, rejects: Rejects): void {
     const { records } = rows;
+    const hasFewBreaks = this.lastLine - this.read < USUAL_BREAKS;
     this.read += records.count;
     if (records.count > 0) this.lastLine = records.lineOf(records.count - 1);
     for (const aside of rows.asides) {
@@ -177,7 +180,7 @@ class Tally {
     const last = rows.data[rows.count - 1];
     const { layout } = this.source;
     if (last === undefined || !layout) return;
-    this.joinedLine ??= findJoinedRows(records, layout);
+    if (hasFewBreaks) this.joinedLine ??= findJoinedRows(records, layout);
     this.totalLine = isTotalLabel(records.cell(last, 0)) ? records.lineOf(last) : undefined;
   }
 
