@@ -1,9 +1,10 @@
+import { unlessAborted } from '../concurrency.ts';
 import { MetadataError } from '../errors.ts';
 import { identifiers, sql, tableIdentifier, trustedSql } from '../sql/builder.ts';
 import type { Connection } from './connection.ts';
 import type { CopyData, CopyTarget } from './database.ts';
 import { serverReportOf, statementError } from './errors.ts';
-import { settled, unlessAborted } from './waiting.ts';
+import { settled } from './waiting.ts';
 
 const BACKSLASH = 0x5c;
 const DOT = 0x2e;

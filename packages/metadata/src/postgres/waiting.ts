@@ -1,16 +1,4 @@
-/** Settles like `promise`, or rejects at once when the signal aborts. */
-export function unlessAborted<Value>(
-  promise: Promise<Value>,
-  signal?: AbortSignal,
-): Promise<Value> {
-  if (!signal) return promise;
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort, { once: true });
-    void promise.then(resolve, reject).then(() => signal.removeEventListener('abort', abort));
-  });
-}
+import { unlessAborted } from '../concurrency.ts';
 
 export function settled(promise: Promise<unknown>): Promise<void> {
   const ignore = () => {};

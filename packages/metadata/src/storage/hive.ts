@@ -15,11 +15,12 @@ export const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__';
 export const MARKER_PREFIX = '_lakekit.';
 
 // Hive's own set. Spark and Trino decode each %XX to one character, so unicode must stay raw.
+// U+FFFE and U+FFFF are added because XML, in which S3 lists its keys, cannot hold them.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are in that set
-const ESCAPED = /[\u0000-\u001f"#%'*/:=?\\\u007f{[\]^]/g;
+const ESCAPED = /[\u0000-\u001f"#%'*/:=?\\\u007f{[\]^\ufffe\uffff]/g;
 
 function percentEncode(character: string): string {
-  return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&');
 }
 
 export function encodePartitionValue(value: string | null): string {

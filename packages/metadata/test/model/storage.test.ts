@@ -27,6 +27,10 @@ describe('Hive paths', () => {
     );
   });
 
+  it('escape the two characters that an S3 listing cannot hold', () => {
+    expect(partitionFolder(['a'], { a: '\ufffe\uffff' })).toBe('a=%EF%BF%BE%EF%BF%BF/');
+  });
+
   it("read other writers' spellings", () => {
     const values = parsePartitionPath('a=%C3%A9%20+/b=%E9/c=EUR=/d=5%/plain/e=1.parquet');
     expect(Object.fromEntries(values)).toEqual({ a: 'é +', b: 'é', c: 'EUR=', d: '5%' });

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
+import { unlessAborted } from '../../concurrency.ts';
 import type { ChunkReader, Connection } from '../connection.ts';
 import type { TextResult } from '../database.ts';
 import { DatabaseError, statementError } from '../errors.ts';
-import { resolvesWithin, settled, unlessAborted } from '../waiting.ts';
+import { resolvesWithin, settled } from '../waiting.ts';
 import {
   COPY_DEVICE,
   type CopyChannel,

@@ -3,9 +3,9 @@ import { readdir, readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { unlessAborted } from '../../concurrency.ts';
 import { DatabaseError } from '../errors.ts';
 import type { OpenOptions } from '../open.ts';
-import { unlessAborted } from '../waiting.ts';
 
 export const LOCK_PREFIX = 'lakekit.lock.';
 const DEFAULT_WAIT_SECONDS = 600;

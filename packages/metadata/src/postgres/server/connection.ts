@@ -1,11 +1,12 @@
 import { connect, type Socket } from 'node:net';
 import type { Writable } from 'node:stream';
+import { unlessAborted } from '../../concurrency.ts';
 import { messageOf } from '../../errors.ts';
 import type { ChunkReader, Connection } from '../connection.ts';
 import type { TextResult } from '../database.ts';
 import { connectionLost, DatabaseError, readReport, statementError } from '../errors.ts';
 import type { Drivers } from '../open.ts';
-import { resolvesWithin, settled, unlessAborted } from '../waiting.ts';
+import { resolvesWithin, settled } from '../waiting.ts';
 
 /** What is used of a pg `Client`. */
 export interface PgClient extends NodeJS.EventEmitter {

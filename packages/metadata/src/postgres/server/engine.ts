@@ -1,8 +1,9 @@
+import { unlessAborted } from '../../concurrency.ts';
 import type { Connection, Engine } from '../connection.ts';
 import { connectError, DatabaseError } from '../errors.ts';
 import type { Drivers, OpenOptions } from '../open.ts';
 import { invalidUrl, type PgHandle } from '../target.ts';
-import { settled, Turns, unlessAborted } from '../waiting.ts';
+import { settled, Turns } from '../waiting.ts';
 import { labelOf, type PgClient, ServerConnection } from './connection.ts';
 
 interface PgPool {
