@@ -1,7 +1,7 @@
 import { commandOf, runCommand } from '@lakekit/testkit';
 import { expect, it } from 'vitest';
 import { writeDataset } from '../src/index.ts';
-import { dataKeys, parquetOf, schema, times, useDisk } from './support.ts';
+import { dataKeys, expectRows, parquetOf, schema, times, useDisk } from './support.ts';
 
 const disk = useDisk();
 const run = (...args) => runCommand(commandOf('s3-dataset'), args);
@@ -80,4 +80,15 @@ it('exits 2 for wrong usage and 1 for a failure, with no stack trace', async () 
   const missing = await run('read', disk.fresh());
   expect(missing).toMatchObject({ code: 1, stdout: '' });
   expect(missing.stderr).toMatch(/^error \[DATASET_NOT_FOUND\]: [^\n]+\n$/);
+});
+
+it("writes another program's folders with the types given, but not into themselves", async () => {
+  const [source, url] = [disk.fresh(), disk.fresh()];
+  await disk.put(`${source}y=2020/x.parquet`, await parquetOf({ id: 'int32' }, [{ id: 1 }]));
+  await run('write', source, url, '--types', 'y=int32');
+  await expectRows(url, [{ id: 1, y: 2020 }]);
+  expect(await run('write', `${source}y=2020/x.parquet`, source)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('DATASETS_OVERLAP'),
+  });
 });

@@ -14,6 +14,7 @@ import {
   failure,
   folders,
   parquetOf,
+  schema,
   times,
   useDisk,
   useS3,
@@ -329,6 +330,22 @@ describe.each([disk, s3].filter(Boolean))('on $name', (place) => {
     await append;
     expect(await readRows(url)).toHaveLength(1001);
   });
+});
+
+it.each([
+  ['a schema', { metadata: schema({ id: 'int32', p: 'string' }) }],
+  ['none', {}],
+])('can be cancelled while an input with %s has stalled', async (_, options) => {
+  const [url, paused, controller] = [disk.fresh(), pausedRows(), new AbortController()];
+  await writeDataset(url, OLD, BY_P);
+  const before = await dataKeys(disk, url);
+  const { signal } = controller;
+  const write = writeDataset(url, paused.rows, { ...options, mode: 'overwrite', signal });
+  await paused.started;
+  controller.abort(new Error('enough'));
+  await expect(write).rejects.toThrow('enough');
+  expect(Object.keys(await disk.sizes(url))).toEqual(['_lakekit.version', ...before]);
+  paused.resume();
 });
 
 /** More rows than the first batch takes, so that the write is open when they pause. */

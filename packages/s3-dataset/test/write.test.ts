@@ -37,6 +37,7 @@ describe('partition values', () => {
         '',
         'a/b',
         '007',
+        '\ufffe',
         'NULL',
         'null',
         '[x]',

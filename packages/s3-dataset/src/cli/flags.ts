@@ -56,7 +56,7 @@ export function recoverFlags(command: Command): Command {
 export function commitFlags(command: Command): Command {
   return recoverFlags(command)
     .option('--wait-seconds <n>', 'how long to wait for another write (default: 900)', wholeNumber)
-    .option('--recursive', 'also remove Parquet files in folders that are not partitions');
+    .option('--recursive', 'also remove Parquet files in linked or non-partition folders');
 }
 
 export function fileFlags(command: Command): Command {

@@ -46,10 +46,12 @@ async function write(
   given: Flags<WriteOptions>,
 ) {
   const { scanDataset, writeDataset } = await library();
+  (await import('../store/open.ts')).refuseOverlap(file, url);
   const options = await optionsFrom(context, given);
-  const { signal, onWarning } = context.run;
-  const source = await scanDataset(file, { signal, onWarning, workers: given.workers });
-  const report = await writeDataset(url, source, options);
+  const { signal, onWarning, workers, concurrency, timeoutSeconds, types } = options;
+  // The types are for the reader too: another program's folders have none of their own.
+  const reading = { signal, onWarning, workers, concurrency, timeoutSeconds, types };
+  const report = await writeDataset(url, scanDataset(file, reading), options);
   await context.report(report, () =>
     describeChange(report, `${formatCount(report.rows, 'row')}, `),
   );

@@ -1,6 +1,7 @@
 import { mapConcurrently, messageOf, type WarningOptions, warn } from '@lakekit/metadata';
 import { backOff } from '../backoff.ts';
 import { DatasetError } from '../errors.ts';
+import { isDiskFull } from '../store/failures.ts';
 import type { Outcome, Store, StoredObject } from '../store/store.ts';
 import { beatKey, dropKeys, endKey, type Intent, newWriteId, openKey } from './markers.ts';
 import { closeWrite } from './settle.ts';
@@ -78,7 +79,8 @@ export class Transaction {
         await store.delete(markers);
         return;
       }
-      await store.putOutcome(endKey(this.id), 'abort');
+      // A full disk has no room for it. Only the owner commits, so the files stay hidden anyway.
+      await store.putOutcome(endKey(this.id), 'abort').catch(() => {});
       await store.delete(this.#files);
       await closeWrite(store, this.#openKey, markers);
     } catch (error) {
@@ -94,14 +96,19 @@ export class Transaction {
     let cause: unknown;
     const note = (error: unknown) => {
       cause = error;
-      return 'undecided' as const;
     };
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       if (attempt > 0) await backOff(attempt);
       await this.#store.putOutcome(endKey(this.id), 'commit').catch(note);
       const verdict = await getVerdict(this.#store, this.id, this.#openKey).catch(note);
       // Others delete `.open` only when they finish a commit.
-      if (verdict !== 'undecided') return verdict === 'gone' ? 'commit' : verdict;
+      if (verdict === 'gone') return 'commit';
+      if (verdict === 'commit' || verdict === 'abort') return verdict;
+      // Unlike a request to S3, a put that a disk had no room for cannot land later.
+      if (verdict === 'undecided' && isDiskFull(cause)) {
+        await this.abort();
+        throw cause;
+      }
     }
     throw new DatasetError(
       'COMMIT_UNKNOWN',

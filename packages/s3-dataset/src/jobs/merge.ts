@@ -1,5 +1,4 @@
 import { checkOptions, type Metadata, mapConcurrently } from '@lakekit/metadata';
-import { DatasetError } from '../errors.ts';
 import { byAge, type DataFile, partitionColumnsOf } from '../layout/data-file.ts';
 import type { WriteMode } from '../modes.ts';
 import { concurrencyOf, type WriteOptions, writeShape } from '../options.ts';
@@ -8,7 +7,7 @@ import { arrowBytesOf, type Scan, scanFiles, scanWithFiles } from '../read/scan.
 import { type DatasetSchema, type FileGroup, groupFiles, settleSchema } from '../read/schema.ts';
 import { findFiles } from '../read/select.ts';
 import type { View } from '../read/view.ts';
-import { type DatasetUrl, folderUrl, overlap } from '../store/open.ts';
+import { type DatasetUrl, refuseOverlap } from '../store/open.ts';
 import { chooseCopies } from '../write/copies.ts';
 import { planEmptyWrite } from '../write/empty.ts';
 import { planSchema } from '../write/plan-schema.ts';
@@ -46,11 +45,7 @@ export async function mergeDatasets(
   given?: WriteOptions,
 ): Promise<MergeReport> {
   const options: WriteOptions = checkOptions(writeShape, given, 'mergeDatasets');
-  const [from, to] = [folderUrl(sourceUrl), folderUrl(targetUrl)];
-  if (overlap(from, to)) {
-    const problem = `The source ${from} and the target ${to} overlap.`;
-    throw new DatasetError('DATASETS_OVERLAP', problem, 'Keep them in separate folders.');
-  }
+  refuseOverlap(sourceUrl, targetUrl);
   const dataset = await openForWriting(targetUrl, options);
   const source = readSource(sourceUrl, options);
   // It is listed beside the target, and its failure is reported in its turn.

@@ -1,4 +1,4 @@
-import { checkOptions, type Metadata } from '@lakekit/metadata';
+import { checkOptions, type Metadata, unlessAborted } from '@lakekit/metadata';
 import { castSource, Spool, type TableInput } from '@lakekit/metadata/arrow';
 import type { RecordBatch } from 'apache-arrow';
 import type { WriteMode } from '../modes.ts';
@@ -27,19 +27,21 @@ export async function writeDataset(
   given?: WriteOptions,
 ): Promise<WriteReport> {
   let input: Promise<Input> | undefined;
+  let signal: AbortSignal | undefined;
   // A promise that fails while the dataset is being listed is reported in its turn.
   const pending = Promise.resolve(data);
   pending.catch(() => {});
   try {
     const options: WriteOptions = checkOptions(writeShape, given, 'writeDataset');
+    signal = options.signal;
     const dataset = await openForWriting(url, options);
     return await runWrite(dataset, options, async (view) => {
       const stored = await readStored(dataset, view, options);
       input ??= prepareInput(pending, stored, options);
-      return planWrite(dataset, view, stored, await input, options);
+      return planWrite(dataset, view, stored, await unlessAborted(input, signal), options);
     });
   } finally {
-    await closeInput(input ?? pending).catch(() => {});
+    await unlessAborted(closeInput(input ?? pending), signal).catch(() => {});
   }
 }
 

@@ -16,7 +16,7 @@ import { concurrencyOf, type SchemaOptions } from '../options.ts';
 import { listAll, type Store, type StoredObject } from '../store/store.ts';
 import type { Dataset } from './dataset.ts';
 import { readSchema } from './schema.ts';
-import { isParquet, type Lister } from './view.ts';
+import { DELTA_LOG, isParquet, type Lister } from './view.ts';
 
 const PROBE_PAGE_SIZE = 8;
 /** Past this many requests, paging through a whole folder is quicker. */
@@ -36,8 +36,11 @@ export function narrowLister(
 ): Lister {
   const { store } = dataset;
   return async (before, version) => {
-    const probe = await findProbe(store, visibilityIn(before));
-    if (!probe || probe.folder === '' || isInPlainFolder(probe))
+    const [probe, logs] = await Promise.all([
+      findProbe(store, visibilityIn(before)),
+      version === undefined ? store.listFolders(DELTA_LOG) : [],
+    ]);
+    if (!probe || probe.folder === '' || isInPlainFolder(probe) || logs.length > 0)
       return { objects: await listAll(store, '') };
     const folders = await foldersFor(dataset, probe, conditions, options, version);
     const pages = await mapConcurrently(folders, concurrencyOf(dataset.options), (folder) =>

@@ -2,7 +2,7 @@ import { isDataKey, isOpenWriteMarker, mapConcurrently } from '@lakekit/metadata
 import { backOff } from '../backoff.ts';
 import { VERSION_KEY, writeIdOfFile, writeIdOfMarker } from '../commit/markers.ts';
 import { haveSameCommits, type Survey, surveyWrites, visibilityIn } from '../commit/survey.ts';
-import { datasetChanged } from '../errors.ts';
+import { DatasetError, datasetChanged } from '../errors.ts';
 import { compareText, type DataFile, toDataFile } from '../layout/data-file.ts';
 import { hasParquetExtension } from '../layout/file-names.ts';
 import { concurrencyOf } from '../options.ts';
@@ -13,6 +13,8 @@ const READ_ATTEMPTS = 8;
 /** The magic number, and the byte that opens the first page or the footer. */
 const PARQUET_STARTS = ['PAR1\u0015', 'PARE'];
 const SMALLEST_PARQUET_BYTES = 12;
+export const DELTA_LOG = '_delta_log';
+const TABLE_LOG = /(?:^|\/)(?:_delta_log\/.|metadata\/[^/]+\.metadata\.json$)/;
 
 /** The committed files of a dataset. It is one state of the dataset only if `isCurrent` says so. */
 export interface View {
@@ -49,6 +51,7 @@ async function observe(dataset: Dataset, list?: Lister): Promise<View> {
     .filter(isVisible)
     .sort((a, b) => compareText(a.key, b.key));
   refuseWritesInside(store, objects);
+  refuseTableLog(store, objects);
   const others = await findOthers(dataset, candidates);
   const files = candidates.filter((object) => !others.has(object)).map(toDataFile);
   const exists = objects.length > 0 || version !== undefined;
@@ -117,6 +120,18 @@ async function findOthers(
     isParquet(store, object),
   );
   return new Set(doubtful.filter((_, index) => !answers[index]));
+}
+
+/** Such a table keeps the files of deleted rows, and breaks if files go that its log names. */
+function refuseTableLog(store: Store, objects: readonly StoredObject[]): void {
+  const log = objects.find(({ key }) => TABLE_LOG.test(key));
+  if (!log) return;
+  throw new DatasetError(
+    'NOT_A_DATASET',
+    `${store.url} holds a Delta Lake or Iceberg table, whose rows only its log (${log.key}) tells.`,
+    'Export it as plain Parquet with an engine that knows the format.',
+    { details: { url: store.url, key: log.key } },
+  );
 }
 
 /** A folder of datasets can be read as one, but only the markers in its own root are followed. */

@@ -12,6 +12,10 @@ const FULL: Explanation = ['STORE_FAILED', 'Free some space on the disk.'];
 const NOT_A_FOLDER: Explanation = ['URL_INVALID', 'A dataset is a folder, and this is a file.'];
 const NO_PERMISSION: Explanation = ['ACCESS_DENIED', 'Check the permissions of the folder.'];
 
+const BY_STATUS: Readonly<Record<number, Explanation>> = {
+  400: ['STORE_FAILED', 'Check the options and the AWS settings.'],
+  403: DENIED,
+};
 const BY_CAUSE: Readonly<Record<string, Explanation>> = {
   NoSuchBucket: ['BUCKET_NOT_FOUND', 'Check the name of the bucket, or create it.'],
   CredentialsProviderError: ['ACCESS_DENIED', 'Set AWS_PROFILE or the AWS access key variables.'],
@@ -20,6 +24,7 @@ const BY_CAUSE: Readonly<Record<string, Explanation>> = {
   ENOSPC: FULL,
   EDQUOT: FULL,
   ENOTDIR: NOT_A_FOLDER,
+  ELOOP: ['URL_INVALID', 'Remove the link that leads back to its own folder.'],
   EACCES: NO_PERMISSION,
   EROFS: NO_PERMISSION,
 };
@@ -52,9 +57,14 @@ export function explainingFailures(store: Store, signal: AbortSignal | undefined
   return guarded;
 }
 
+export function isDiskFull(error: unknown): boolean {
+  const cause = (error as Error | undefined)?.cause as NodeJS.ErrnoException | undefined;
+  return BY_CAUSE[cause?.code ?? ''] === FULL;
+}
+
 function explain(error: unknown, url: string): DatasetError {
   const { name = '', code = '' } = error as NodeJS.ErrnoException;
-  const fallback: Explanation = statusOf(error) === 403 ? DENIED : ['STORE_FAILED', 'Try again.'];
+  const fallback: Explanation = BY_STATUS[statusOf(error) ?? 0] ?? ['STORE_FAILED', 'Try again.'];
   const lacksRegion = /^Region /.test(messageOf(error));
   const [errorCode, remedy] =
     (lacksRegion ? NO_REGION : BY_CAUSE[name]) ?? BY_CAUSE[code] ?? fallback;

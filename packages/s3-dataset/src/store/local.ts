@@ -1,11 +1,12 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import fs, { type Stats } from 'node:fs';
 import { copyFile, rm, rmdir, unlink } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { MARKER_PREFIX, mapConcurrently } from '@lakekit/metadata';
+import { isDataKey, MARKER_PREFIX, mapConcurrently } from '@lakekit/metadata';
 import { scratchKey } from '../commit/markers.ts';
-import { datasetChanged } from '../errors.ts';
+import { DatasetError, datasetChanged } from '../errors.ts';
+import { hasParquetExtension } from '../layout/file-names.ts';
 import {
   despiteRaces,
   flush,
@@ -26,6 +27,8 @@ import {
 
 const PAGE_SIZE = 1000;
 const PARALLEL_CALLS = 16;
+/** What Node puts in a name for bytes that it cannot decode. */
+const NOT_UTF8 = '\ufffd';
 const WHOLLY = { recursive: true, force: true };
 
 /** A folder on disk, which behaves as S3 does: files appear whole and empty folders go. */
@@ -42,14 +45,16 @@ export class LocalStore implements Store {
 
   // The walk is synchronous, so the event loop gets a turn after each page.
   async *list(folder: string, pageSize = PAGE_SIZE): AsyncIterable<StoredObject[]> {
-    const folders = [folder];
+    const folders: { path: string; link?: string | undefined }[] = [{ path: folder }];
     let page: StoredObject[] = [];
     for (let next = folders.pop(); next !== undefined; next = folders.pop()) {
-      for (const name of this.#namesIn(next)) {
-        const key = next + name;
-        const stats = this.#statsOf(key);
-        if (stats?.isDirectory() && !name.startsWith('.')) folders.push(`${key}/`);
-        if (!stats?.isFile() || page.push(describe(key, stats)) < pageSize) continue;
+      const { path, link } = next;
+      for (const name of this.#namesIn(path)) {
+        const key = path + name;
+        const { stats, isLink } = this.#follow(key);
+        if (stats?.isDirectory() && !name.startsWith('.'))
+          folders.push({ path: `${key}/`, link: isLink ? key : link });
+        if (!stats?.isFile() || page.push(describe(key, stats, link)) < pageSize) continue;
         yield page;
         page = [];
         await setImmediate();
@@ -62,7 +67,7 @@ export class LocalStore implements Store {
   async listFolders(prefix: string): Promise<string[]> {
     const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
     const paths = this.#namesIn(folder).map((name) => `${folder}${name}/`);
-    const isFolder = (path: string) => this.#statsOf(path.slice(0, -1))?.isDirectory();
+    const isFolder = (path: string) => this.#follow(path.slice(0, -1)).stats?.isDirectory();
     return paths.filter((path) => path.startsWith(prefix) && isFolder(path));
   }
 
@@ -179,6 +184,19 @@ export class LocalStore implements Store {
     return fs.statSync(this.url + key, { throwIfNoEntry: false });
   }
 
+  /** An entry may go while its folder is listed. One that stays and cannot be opened hides rows. */
+  #follow(key: string): { stats: Stats | undefined; isLink: boolean } {
+    const own = fs.lstatSync(this.url + key, { throwIfNoEntry: false });
+    const isLink = own?.isSymbolicLink() === true;
+    const stats = isLink ? this.#statsOf(key) : own;
+    if (stats || !(isLink || basename(key).includes(NOT_UTF8)) || !looksLikeData(key))
+      return { stats, isLink };
+    const [problem, remedy] = isLink
+      ? ['is a link to something that is not there', 'Restore that, or remove the link.']
+      : ['has a name that is not UTF-8', 'Rename it.'];
+    throw new DatasetError('STORE_FAILED', `${this.url}${key} ${problem}.`, remedy);
+  }
+
   async #publish(key: string, fill: (scratch: string) => Promise<void>): Promise<void> {
     const scratch = this.url + scratchKey(key);
     const folder = dirname(this.url + key);
@@ -205,6 +223,10 @@ export class LocalStore implements Store {
   }
 }
 
-function describe(key: string, { size, mtimeMs }: Stats): StoredObject {
-  return { key, bytes: size, modifiedAt: mtimeMs, tag: `${size}:${mtimeMs}` };
+function describe(key: string, { size, mtimeMs }: Stats, link?: string): StoredObject {
+  return { key, bytes: size, modifiedAt: mtimeMs, tag: `${size}:${mtimeMs}`, link };
+}
+
+function looksLikeData(key: string): boolean {
+  return isDataKey(key, 1) && (hasParquetExtension(key) || basename(key).includes('='));
 }

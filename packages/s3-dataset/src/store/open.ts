@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
@@ -21,7 +22,7 @@ export function folderUrl(given: DatasetUrl): string {
   if (typeof text !== 'string' || text.trim() === '') throw invalidUrl(text, 'names no place');
   if (isS3Url(text)) return s3Url(text);
   if (/^\s*([a-z][\w+.-]+:\/|s3:)/i.test(text)) throw invalidUrl(text, 'is not a supported URL');
-  return localUrl(text);
+  return localUrl(asTheSystemReads(text));
 }
 
 function s3Url(text: string): string {
@@ -32,6 +33,15 @@ function s3Url(text: string): string {
     throw invalidUrl(text, 'has a folder with no name, or named "." or ".."');
   }
   return `s3://${[bucket, ...folders].join('/')}/`;
+}
+
+/** `resolve` takes `link/..` for the folder that holds the link, and so for another dataset. */
+function asTheSystemReads(given: string): string {
+  const path = given.replace(/^~(?=\/|$)/, homedir);
+  const climb = /^(?:.*\/)?\.\.(?=\/|$)/s.exec(path)?.[0];
+  if (climb === undefined) return path;
+  if (!existsSync(climb)) throw invalidUrl(given, 'leads through a folder that does not exist');
+  return realpathSync.native(climb) + path.slice(climb.length);
 }
 
 function localUrl(path: string): string {
@@ -52,10 +62,13 @@ export function splitUrl(url: string): { parent: string; name: string } | undefi
     : { parent, name: url.slice(at, -1) };
 }
 
-/** Whether one folder is the other or lies inside it, also by way of a link. */
-export function overlap(first: string, second: string): boolean {
-  const [a, b] = [withoutLinks(first), withoutLinks(second)];
-  return a.startsWith(b) || b.startsWith(a);
+/** Throws if one place is the other or lies inside it, also by way of a link. */
+export function refuseOverlap(source: DatasetUrl, target: DatasetUrl): void {
+  const [from, to] = [folderUrl(source), folderUrl(target)];
+  const [a, b] = [withoutLinks(from), withoutLinks(to)];
+  if (!a.startsWith(b) && !b.startsWith(a)) return;
+  const problem = `The source ${from.slice(0, -1)} and the target ${to} overlap.`;
+  throw new DatasetError('DATASETS_OVERLAP', problem, 'Keep them in separate folders.');
 }
 
 function withoutLinks(url: string): string {

@@ -8,6 +8,8 @@ export interface StoredObject {
   readonly modifiedAt: number;
   /** Changes when the content does. */
   readonly tag: string;
+  /** On disk, the link to a folder by way of which it was listed. */
+  readonly link?: string | undefined;
 }
 
 export interface MarkerListing {

@@ -1,4 +1,4 @@
-import { type Column, isLakekitError, type Metadata } from '@lakekit/metadata';
+import { type Column, isLakekitError, type Metadata, unlessAborted } from '@lakekit/metadata';
 import {
   batchFromColumns,
   castData,
@@ -35,11 +35,25 @@ export async function prepareInput(
   const typed = stored?.metadata.columns.filter(isTyped).map(({ name }) => name);
   const known = typed && stored?.metadata.select(typed);
   const target = mode === 'overwrite' ? undefined : known;
-  const given = await toTableSource(data, { metadata, types, target, signal });
+  const taken = await toTableSource(data, { metadata, types, target, signal });
+  const given = { ...taken, batches: untilAborted(taken.batches, signal) };
   const source = known && !target ? await keepStoredTypes(given, known) : given;
   const { first, all } = await peek(source.batches);
   const isInMemory = Array.isArray(batchesOf(await data));
   return { ...source, batches: all, untyped: new Set(), isEmpty: first.done === true, isInMemory };
+}
+
+/** An input that has stalled must not keep a cancelled write, and those that wait for it, open. */
+function untilAborted<Item>(items: AsyncIterable<Item>, signal?: AbortSignal): AsyncIterable<Item> {
+  const iterator = items[Symbol.asyncIterator]();
+  const close = async () =>
+    (await iterator.return?.()) ?? { done: true as const, value: undefined };
+  return {
+    [Symbol.asyncIterator]: () => ({
+      next: () => unlessAborted(iterator.next(), signal),
+      return: () => unlessAborted(close(), signal),
+    }),
+  };
 }
 
 /**

@@ -54,12 +54,15 @@ export async function runWrite<Report>(
   const first = await planWith(dataset, planner, !options.dryRun);
   const isAtRest = first.view.after.writes.length === 0;
   if (options.dryRun || (first.plan.isIdle && isAtRest && (await isCurrent(store, first.view)))) {
-    return (await first.plan.run(nowhere())).report;
+    const { dropped, report } = await first.plan.run(nowhere());
+    refuseLinkedFolders(dropped, store.url, options);
+    return report;
   }
   const { transaction, plan } = await begin(dataset, options, planner, first);
   let change: Change<Report>;
   try {
     change = await plan.run(destinationIn(store, transaction));
+    refuseLinkedFolders(change.dropped, store.url, options);
     options.signal?.throwIfAborted();
   } catch (error) {
     await transaction.abort();
@@ -164,6 +167,22 @@ function nowhere(): Destination {
     },
     async copy() {},
   };
+}
+
+/** A link such as `day=2024-01-31 -> /archive/january` lends files that belong somewhere else. */
+function refuseLinkedFolders(
+  dropped: readonly DataFile[],
+  url: string,
+  options: CommitOptions,
+): void {
+  const borrowed = options.recursive ? undefined : dropped.find(({ link }) => link);
+  if (!borrowed) return;
+  throw new DatasetError(
+    'NOT_A_DATASET',
+    `${url}${borrowed.link} is a link, and this would remove files from the folder that it leads to.`,
+    'Remove the link. If those files are part of this dataset alone, set recursive.',
+    { details: { url, key: borrowed.key } },
+  );
 }
 
 /** `lake/` typed for `lake/sales/` must not cost every dataset in the lake. */
