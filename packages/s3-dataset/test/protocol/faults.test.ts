@@ -118,19 +118,18 @@ async function expectRules(url, after, { ending, error }): Promise<boolean> {
   return seen.join() === textsOf(after).join();
 }
 
-async function prepare(fresh) {
-  const url = fresh();
+async function prepare(url) {
   await writeDataset(url, [a1, b3], LAYOUT);
   await writeDataset(url, [a2, c4]);
   return url;
 }
 
-async function stopAtEveryCall(fresh, job, fault) {
+async function stopAtEveryCall({ fresh, prepared }, job, fault) {
   const source = fresh();
   await writeDataset(source, INPUT, LAYOUT);
   const outcomes = [];
   for (let at = 0; ; at++) {
-    const url = await prepare(fresh);
+    const url = await prepared();
     const result = await runWithFault((options) => job.run(url, options, source), at, fault);
     if (result.ending === 'missed') break;
     outcomes.push(await expectRules(url, job.after, result as never));
@@ -140,7 +139,12 @@ async function stopAtEveryCall(fresh, job, fault) {
   if (job.after !== BEFORE) expect(outcomes).toContain(false);
 }
 
-const inMemory = () => freshMemory().url;
+const model = freshMemory();
+await prepare(model.url);
+const inMemory = {
+  fresh: () => freshMemory().url,
+  prepared: () => freshMemory().fillFrom(model).url,
+};
 
 describe.each(JOBS)('$name', (job) => {
   it.each(Object.keys(FAULTS))('counts whole or not at all when it %s any store call', (fault) =>
@@ -151,7 +155,8 @@ describe.each(JOBS)('$name', (job) => {
 describe.each([disk, s3].filter(Boolean))('on $name', (place) => {
   it('an upsert counts whole or not at all when it is killed after any store call', () => {
     const job = JOBS.find(({ name }) => name === 'a write in the mode upsert');
-    return stopAtEveryCall(place.fresh, job, FAULTS['is killed after']);
+    const prepared = () => prepare(place.fresh());
+    return stopAtEveryCall({ ...place, prepared }, job, FAULTS['is killed after']);
   });
 });
 
@@ -169,7 +174,7 @@ describe('recover', () => {
     { state: 'after its commit', call: 'getOutcome', after: INPUT },
   ])('can itself be killed at any call, for a write that died $state', async ({ call, after }) => {
     for (let at = 0, ending = ''; ending !== 'missed'; at++) {
-      const url = await prepare(inMemory);
+      const url = inMemory.prepared();
       await new Promise((died) => {
         const options = intercepted(({ name }, perform) =>
           name === call ? (died(name) ?? never()) : perform(),

@@ -14,6 +14,14 @@ export class MemoryStore implements Store {
     this.url = url;
   }
 
+  /** Takes on all that another store holds. */
+  fillFrom(other: MemoryStore): this {
+    for (const [key, object] of other.objects) this.objects.set(key, object);
+    this.#versions = other.#versions;
+    this.clock = other.clock;
+    return this;
+  }
+
   async *list(prefix: string) {
     for (let last = ''; ; ) {
       const keys = [...this.objects.keys()].filter((key) => key.startsWith(prefix) && key > last);
