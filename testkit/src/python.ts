@@ -42,11 +42,14 @@ export async function runPython<Result = unknown>(
   options: Omit<CommandOptions, 'input'> & { readonly python?: string } = {},
 ): Promise<Result> {
   const wrapper = [
-    'import json, sys, textwrap',
+    'import json, os, sys, textwrap',
     'script, args = json.load(sys.stdin.buffer)',
     'scope = {"args": args, "result": None}',
     'exec(textwrap.dedent(script), scope)',
-    'print(); print(json.dumps(scope["result"], default=str))',
+    'print(); print(json.dumps(scope["result"], default=str), flush=True)',
+    // On a busy machine pyarrow's threads can abort the interpreter's own shutdown. Clearing the
+    // scope first closes the files that the script left open.
+    'scope.clear(); os._exit(0)',
   ].join('\n');
   const input = JSON.stringify([script, args]);
   const program = options.python ?? (await findPython());
