@@ -32,6 +32,12 @@ export function callbackShape<Callback>(): z.ZodType<Callback, Callback> {
   return z.custom<Callback>((value) => typeof value === 'function', 'must be a function.');
 }
 
+/** A caller's own AWS client, known by its `send`, as it may be of any copy of the SDK. */
+export function clientShape<Client>(): z.ZodType<Client, Client> {
+  const canSend = (value: unknown) => typeof Object(value).send === 'function';
+  return z.custom<Client>(canSend, 'must be a client of the AWS SDK v3.');
+}
+
 /** Spread into a `z.strictObject` to accept `WarningOptions`. */
 export const warningOptionsShape = {
   onWarning: callbackShape<(warning: Warning) => void>().optional(),

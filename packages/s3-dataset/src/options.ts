@@ -1,5 +1,5 @@
 import type { MetadataLike, PartitionValues, RunOptions } from '@lakekit/metadata';
-import { callbackShape, metadataShape, runOptionsShape } from '@lakekit/metadata';
+import { callbackShape, clientShape, metadataShape, runOptionsShape } from '@lakekit/metadata';
 import { COMPRESSIONS, type Compression } from '@lakekit/metadata/parquet';
 import { z } from 'zod';
 import type { Where } from './filter/where.ts';
@@ -111,11 +111,10 @@ export function targetBytesOf(options: FileOptions): number {
 const names = z.array(z.string().min(1)).optional();
 const flag = z.boolean().optional();
 const text = z.string().min(1).optional();
-const isClient = (value: unknown) => typeof (value as { send?: unknown })?.send === 'function';
 
 const store = {
   ...runOptionsShape,
-  client: z.custom<StoreOptions['client']>(isClient, 'must be an S3Client.').optional(),
+  client: clientShape<StoreOptions['client']>().optional(),
   concurrency: z.int().min(1).max(1024).optional(),
   timeoutSeconds: z.number().positive().max(86_400).optional(),
 };

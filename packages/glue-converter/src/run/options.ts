@@ -1,6 +1,6 @@
 import type { GlueClient } from '@aws-sdk/client-glue';
 import type { S3Client } from '@aws-sdk/client-s3';
-import { type RunOptions, runOptionsShape } from '@lakekit/metadata';
+import { clientShape, type RunOptions, runOptionsShape } from '@lakekit/metadata';
 import { z } from 'zod';
 import {
   type ConvertOptions,
@@ -70,11 +70,6 @@ export interface SyncOptions extends PartitionOptions, RunOptions {
 const flag = z.boolean().default(false);
 const name = z.string().min(1, 'must not be empty.');
 const ifExists = z.enum(['update', 'recreate', 'fail']).optional();
-
-function clientShape<Client>(): z.ZodType<Client, Client> {
-  const canSend = (value: unknown) => typeof (value as { send?: unknown })?.send === 'function';
-  return z.custom<Client>(canSend, 'must be a client of the AWS SDK v3.');
-}
 
 const partitionOptionsShape = {
   partitions: z

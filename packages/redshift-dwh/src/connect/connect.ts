@@ -1,5 +1,6 @@
 import type { RedshiftDataClient } from '@aws-sdk/client-redshift-data';
 import type { RunOptions } from '@lakekit/metadata';
+import { clientShape } from '@lakekit/metadata';
 import {
   type DatabaseTarget,
   type Drivers,
@@ -21,13 +22,6 @@ export interface ConnectOptions extends RunOptions {
   readonly dataClient?: RedshiftDataClient | undefined;
   /** Where `provision` saves what it made. Defaults to `.redshift-dwh`. */
   readonly stateDir?: string | undefined;
-}
-
-export function clientShape<Client>(): z.ZodType<Client, Client> {
-  return z.custom<Client>(
-    (value) => typeof Object(value).send === 'function',
-    'must be an AWS client.',
-  );
 }
 
 export const connectShape = {

@@ -1,7 +1,7 @@
 import type { S3Client } from '@aws-sdk/client-s3';
-import { checkOptions, runOptionsShape, warn } from '@lakekit/metadata';
+import { checkOptions, clientShape, runOptionsShape, warn } from '@lakekit/metadata';
 import { z } from 'zod';
-import { type ConnectOptions, clientShape, connectShape, withSession } from '../connect/connect.ts';
+import { type ConnectOptions, connectShape, withSession } from '../connect/connect.ts';
 import { locate, type PlaceOptions, placeShape } from '../model/locate.ts';
 import { type ModelInput, toWarehouse } from '../model/read.ts';
 import { Stores } from '../sources/stores.ts';

@@ -2,9 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { IAMClient } from '@aws-sdk/client-iam';
 import type { RedshiftClient } from '@aws-sdk/client-redshift';
 import type { RedshiftServerlessClient } from '@aws-sdk/client-redshift-serverless';
-import { isLakekitError, messageOf, type RunOptions, runOptionsShape } from '@lakekit/metadata';
+import {
+  clientShape,
+  isLakekitError,
+  messageOf,
+  type RunOptions,
+  runOptionsShape,
+} from '@lakekit/metadata';
 import { z } from 'zod';
-import { clientShape } from '../connect/connect.ts';
 import { WarehouseError } from '../errors.ts';
 
 /** What `provision` and `teardown` both take. */
