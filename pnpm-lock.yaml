@@ -35,6 +35,9 @@ importers:
       '@aws-sdk/client-s3':
         specifier: ^3.1150.0
         version: 3.1200.0
+      '@electric-sql/pglite':
+        specifier: 0.6.4
+        version: 0.6.4
       '@lakekit/glue-converter':
         specifier: workspace:*
         version: link:../packages/glue-converter
@@ -62,6 +65,16 @@ importers:
       parquet-wasm:
         specifier: ^0.8.0
         version: 0.8.0
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
 
   examples:
     dependencies:
@@ -143,7 +156,7 @@ importers:
         version: 4.6.7
     devDependencies:
       '@electric-sql/pglite':
-        specifier: ^0.6.4
+        specifier: 0.6.4
         version: 0.6.4
       '@lakekit/testkit':
         specifier: workspace:*
@@ -194,7 +207,7 @@ importers:
         specifier: ^2.2.0
         version: 2.2.0
       undici:
-        specifier: ^7.30.5
+        specifier: 7.30.5
         version: 7.30.5
       zod:
         specifier: ^4.6.7
@@ -210,7 +223,7 @@ importers:
   packages/pg-ingest:
     dependencies:
       '@electric-sql/pglite':
-        specifier: ^0.6.4
+        specifier: 0.6.4
         version: 0.6.4
       '@exodus/bytes':
         specifier: ^1.0.0
@@ -262,7 +275,7 @@ importers:
         specifier: ^3.1150.0
         version: 3.1200.0
       '@electric-sql/pglite':
-        specifier: ^0.6.4
+        specifier: 0.6.4
         version: 0.6.4
       '@lakekit/metadata':
         specifier: workspace:^

@@ -7,11 +7,13 @@ export {
   rowType,
 } from './batches/batch.ts';
 export { castBatch, castData, nullColumn } from './batches/cast.ts';
-export { concatBatches, concatData } from './batches/concat.ts';
+export { concatBatches, concatData, concatRanges, type RowRange } from './batches/concat.ts';
+export { sortByGroup, startsOfSizes } from './batches/groups.ts';
 export { batchesFromIpc, batchesToIpc } from './batches/ipc.ts';
 export { RowGrouper, usedBytes } from './batches/row-groups.ts';
 export { type RowIndices, takeData, takeRows } from './batches/take.ts';
 export { ColumnBuilder } from './build/builder.ts';
+export type { StringBuilder } from './build/bytes.ts';
 export { createBuilder } from './build/nested.ts';
 export { bytesOf, createData, offsetsOf, readInt64, validityOf, wordsOf } from './layout.ts';
 export type { Reader } from './read/scalars.ts';

@@ -26,14 +26,22 @@ export function createData(type: ArrowType, parts: DataParts): Data {
   return new Data(type, 0, length, nullCount, buffers as never, children);
 }
 
-/** `length + 1` offsets of a string, binary, list or map column, as plain numbers. */
-export function offsetsOf(data: Data): Int32Array {
+/** The offsets of a string, binary, list or map column, as plain numbers: one more than the rows. */
+export function offsetsOf(data: Data, start = 0, end = data.length): Int32Array {
   const offsets: Offsets | undefined = data.valueOffsets;
+  if (end > start) checkFilled(offsets?.length ?? 0, end + 1);
   if (!offsets?.length) return new Int32Array(1);
-  const used = offsets.subarray(0, data.length + 1);
+  const used = offsets.subarray(start, end + 1);
   if (used instanceof Int32Array) return used;
   checkOffset(Number(used.at(-1)));
   return Int32Array.from(used, Number);
+}
+
+/** Refuses a buffer that ends before its column's rows do. */
+export function checkFilled(length: number, needed: number): void {
+  if (length >= needed) return;
+  const remedy = 'Check that the Arrow data is well formed.';
+  throw new MetadataError('INPUT_INVALID', 'A column has fewer values than rows.', remedy);
 }
 
 export function checkOffset(offset: number): void {

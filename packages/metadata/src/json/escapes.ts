@@ -31,19 +31,27 @@ export function codeUnitAt(bytes: Uint8Array, at: number): number {
 export function unescapeBytes(bytes: Buffer, start: number, end: number): Uint8Array {
   const out = end - start <= scratch.length ? scratch : new Uint8Array(end - start);
   let length = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at] as number;
-    if (byte !== BACKSLASH) out[length++] = byte;
-    else if (bytes[at + 1] !== LETTER_U)
-      out[length++] = ESCAPED_BYTES[bytes[++at] as number] as number;
+  for (let at = start; at < end; ) {
+    if (bytes[at] !== BACKSLASH) out[length++] = bytes[at++] as number;
     else {
-      const point = codePointAt(bytes, at);
+      const point = pointOfEscape(bytes, at);
       if (point < 0) throw halfOfPair(bytes.toString('utf8', start, end));
       length = writeUtf8(out, length, point);
-      at += point > 0xffff ? 11 : 5;
+      at += escapeLength(bytes, at, point);
     }
   }
   return out.subarray(0, length);
+}
+
+/** The code point that the escape at this backslash stands for. Negative if there is none. */
+export function pointOfEscape(bytes: Uint8Array, at: number): number {
+  if (at + 1 >= bytes.length) return -1;
+  return ESCAPED_BYTES[bytes[at + 1] as number] || codePointAt(bytes, at);
+}
+
+export function escapeLength(bytes: Uint8Array, at: number, point: number): number {
+  if (bytes[at + 1] !== LETTER_U) return 2;
+  return point > 0xffff ? 12 : 6;
 }
 
 /** Negative for a surrogate without its other half. */
@@ -56,16 +64,20 @@ function codePointAt(bytes: Uint8Array, at: number): number {
 }
 
 /** Returns where the next character goes. */
-function writeUtf8(out: Uint8Array, at: number, point: number): number {
-  const trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  out[at] = trailing === 0 ? point : (0xff80 >> trailing) | (point >> (6 * trailing));
+export function writeUtf8(out: Uint8Array, at: number, point: number): number {
+  if (point < 0x80) {
+    out[at] = point;
+    return at + 1;
+  }
+  const trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  out[at] = (0xff80 >> trailing) | (point >> (6 * trailing));
   for (let index = 1; index <= trailing; index++) {
     out[at + index] = 0x80 | ((point >> (6 * (trailing - index))) & 0x3f);
   }
   return at + trailing + 1;
 }
 
-function halfOfPair(text: string): ValueError {
+export function halfOfPair(text: string): ValueError {
   const remedy = 'Have its writer cut strings between characters.';
   return new ValueError(text, 'holds half of a surrogate pair, which UTF-8 cannot store', remedy);
 }

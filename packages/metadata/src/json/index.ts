@@ -1,14 +1,3 @@
-export {
-  CLOSE_ARRAY,
-  CLOSE_OBJECT,
-  END,
-  JsonCursor,
-  JsonSyntaxError,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-  QUOTE,
-  startsNumber,
-} from './cursor.ts';
 export { type InferenceOptions, JsonInference } from './inference.ts';
 export { type Key, KeyReader } from './keys.ts';
 export { emptyRange, type NumberRange, widenRange } from './number-range.ts';
@@ -21,4 +10,5 @@ export {
   refuseNonObject,
 } from './record-decoder.ts';
 export { type JsonRecord, RecordStream, type RecordStreamOptions } from './record-stream.ts';
+export * from './syntax.ts';
 export type { ValueDecoder, ValueOptions, ValuePlace } from './values.ts';

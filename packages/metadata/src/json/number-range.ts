@@ -1,8 +1,9 @@
+import { SAFE_DIGITS } from '../arrow/build/digits.ts';
 import { type DataType, MAX_DECIMAL_PRECISION } from '../types/data-type.ts';
 
+/** Only an integer of this many digits, or more, can be past the range of int64. */
+const INT64_DIGITS = 19;
 const NUMBER = /^-?(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
-/** A double keeps every number of this many digits. */
-const SAFE_DIGITS = 15;
 
 /** What it takes to hold some numbers with every digit. */
 export interface NumberRange {
@@ -18,10 +19,9 @@ export function emptyRange(): NumberRange {
   return { wholeDigits: 0, decimals: 0, fitsInt64: true, fitsFloat64: true };
 }
 
-/** A quick test, with no string made, that a number asks for nothing that `range` lacks. */
+/** A quick test that a number asks for nothing that `range` lacks. */
 export function isPlainlyWithin(range: NumberRange, bytes: Buffer, start: number, end: number) {
   const first = bytes[start] === 0x2d ? start + 1 : start;
-  if (end - first > SAFE_DIGITS) return false;
   let point = end;
   for (let at = first; at < end; at++) {
     const byte = bytes[at] as number;
@@ -29,7 +29,10 @@ export function isPlainlyWithin(range: NumberRange, bytes: Buffer, start: number
     else if (byte > 0x39) return false;
   }
   if (point - first > range.wholeDigits) return false;
-  return point === end || (!range.fitsInt64 && end - point - 1 <= range.decimals);
+  if (point < end && (range.fitsInt64 || end - point - 1 > range.decimals)) return false;
+  if (end - first <= SAFE_DIGITS) return true;
+  if (range.fitsInt64 && end - first >= INT64_DIGITS) return false;
+  return !range.fitsFloat64 || survivesFloat64(bytes.toString('latin1', start, end), point === end);
 }
 
 /** `range` itself if it holds the number, or else a wider one. */
@@ -62,7 +65,9 @@ function isInt64(text: string): boolean {
 function survivesFloat64(text: string, isInteger: boolean): boolean {
   const value = Number(text);
   if (isInteger) return Number.isSafeInteger(value);
-  return Number.isFinite(value) && significantDigits(String(value)) === significantDigits(text);
+  const printed = String(value);
+  if (printed === text) return true;
+  return Number.isFinite(value) && significantDigits(printed) === significantDigits(text);
 }
 
 function significantDigits(text: string): string {

@@ -18,7 +18,7 @@ import {
 export interface RecordDecoderOptions extends ValueOptions {
   /** One path for each column, in order. All that no path names is passed over. */
   readonly paths?: readonly JsonPath[] | undefined;
-  /** How many rows a batch is expected to have. */
+  /** How many rows the first batch is expected to have. */
   readonly capacity?: number | undefined;
 }
 
@@ -47,6 +47,7 @@ export class RecordDecoder implements RecordSink {
   readonly #options: RecordDecoderOptions;
   readonly #required: readonly number[];
   readonly #seen = new Set<string>();
+  #capacity: number | undefined;
   #builders: ColumnBuilder[] = [];
   #object: ObjectDecoder | undefined;
   /** Returns a number of columns that certainly got a value. */
@@ -55,6 +56,7 @@ export class RecordDecoder implements RecordSink {
   constructor(metadata: Metadata, options: RecordDecoderOptions = {}) {
     this.#metadata = metadata;
     this.#options = options;
+    this.#capacity = options.capacity;
     this.#required = metadata.columns.flatMap(({ nullable }, slot) => (nullable ? [] : [slot]));
   }
 
@@ -90,6 +92,7 @@ export class RecordDecoder implements RecordSink {
     this.#builders = [];
     this.#decode = undefined;
     this.#object = undefined;
+    this.#capacity = Math.ceil(this.length * 1.1);
     this.length = 0;
     return batchFromColumns(this.#metadata, columns);
   }
@@ -97,7 +100,7 @@ export class RecordDecoder implements RecordSink {
   #start(): (cursor: JsonCursor) => number {
     const { columns } = this.#metadata;
     const options = this.#options;
-    this.#builders = columns.map(({ dataType }) => createBuilder(dataType, options.capacity));
+    this.#builders = columns.map(({ dataType }) => createBuilder(dataType, this.#capacity));
     const members = columns.map(({ name }, slot): Member => {
       const place = { builder: this.#builders[slot] as ColumnBuilder, path: [name] };
       return { name, decode: valueDecoder(place, options) };

@@ -1,7 +1,8 @@
 import { isValueError, locateError } from '../arrow/values/value-error.ts';
 import { type LakekitError, MetadataError } from '../errors.ts';
-import { END, JsonCursor, JsonSyntaxError, LINE_FEED } from './cursor.ts';
+import { END, JsonCursor, LINE_FEED } from './cursor.ts';
 import type { RecordSink } from './record-decoder.ts';
+import { JsonSyntaxError } from './syntax-error.ts';
 
 const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 /** White space and closing brackets: a line that starts with one is part of an indented record. */
@@ -49,6 +50,13 @@ export class RecordStream {
 
   /** The chunk must not change afterwards. */
   push(chunk: Uint8Array): void {
+    // A line or two mostly end the record that was cut short, and the rest is read where it is.
+    const seam = this.#pendingBytes > 0 ? chunk.indexOf(LINE_FEED, this.#neededBytes) + 1 : 0;
+    if (seam > 0) this.#add(chunk.subarray(0, seam));
+    if (seam < chunk.length) this.#add(chunk.subarray(seam));
+  }
+
+  #add(chunk: Uint8Array): void {
     this.#pending.push(chunk);
     this.#pendingBytes += chunk.length;
     if (this.#pendingBytes >= this.#neededBytes) this.#drain(false);

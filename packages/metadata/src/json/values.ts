@@ -1,4 +1,5 @@
 import type { ColumnBuilder } from '../arrow/build/builder.ts';
+import type { StringBuilder } from '../arrow/build/bytes.ts';
 import type { ListBuilder, MapBuilder, StructBuilder } from '../arrow/build/nested.ts';
 import { ValueError, withinField } from '../arrow/values/value-error.ts';
 import { didYouMean } from '../near-miss.ts';
@@ -14,6 +15,7 @@ import {
 } from './cursor.ts';
 import { unescapeBytes } from './escapes.ts';
 import { KeyReader } from './keys.ts';
+import { appendString } from './strings.ts';
 
 /** Moves past one JSON value, and appends it to the builder that it was made for. */
 export type ValueDecoder = (cursor: JsonCursor) => void;
@@ -49,11 +51,12 @@ function standardDecoder(place: ValuePlace, options: ValueOptions): ValueDecoder
   const { builder, path } = place;
   switch (builder.type.kind) {
     case 'string':
-      return stringDecoder(builder);
+      return stringDecoder(builder as StringBuilder);
     case 'int':
     case 'float':
-    case 'decimal':
       return numberDecoder(builder);
+    case 'decimal':
+      return (cursor) => decodeDigits(cursor, builder);
     case 'list':
       return listDecoder(builder as ListBuilder, path, options);
     case 'map':
@@ -66,15 +69,12 @@ function standardDecoder(place: ValuePlace, options: ValueOptions): ValueDecoder
 }
 
 /** Any value but a string or null arrives as its source text. */
-function stringDecoder(builder: ColumnBuilder): ValueDecoder {
+function stringDecoder(builder: StringBuilder): ValueDecoder {
   return (cursor) => {
-    const byte = cursor.peek();
-    const start = cursor.at;
-    if (byte === QUOTE) {
-      if (cursor.skipString()) appendEscaped(builder, cursor, start);
-      else builder.appendUtf8(cursor.bytes, start + 1, cursor.at - 1);
-    } else if (cursor.skipNull()) builder.appendNull();
+    if (cursor.peek() === QUOTE) appendString(cursor, builder);
+    else if (cursor.skipNull()) builder.appendNull();
     else {
+      const start = cursor.at;
       cursor.skipValue();
       builder.appendUtf8(cursor.bytes, start, cursor.at);
     }
@@ -83,12 +83,20 @@ function stringDecoder(builder: ColumnBuilder): ValueDecoder {
 
 function numberDecoder(builder: ColumnBuilder): ValueDecoder {
   return (cursor) => {
-    if (startsNumber(cursor.peek())) {
-      const start = cursor.at;
-      cursor.skipNumber();
-      builder.appendUtf8(cursor.bytes, start, cursor.at);
-    } else decodeOther(cursor, builder);
+    const value = cursor.readPlainNumber();
+    if (!Number.isNaN(value)) builder.append(value);
+    else if (cursor.skipNull()) builder.appendNull();
+    else decodeDigits(cursor, builder);
   };
+}
+
+/** Hands the builder a number as it is written, so that no digit is lost on the way. */
+function decodeDigits(cursor: JsonCursor, builder: ColumnBuilder): void {
+  if (startsNumber(cursor.peek())) {
+    const start = cursor.at;
+    cursor.skipNumber();
+    builder.appendUtf8(cursor.bytes, start, cursor.at);
+  } else decodeOther(cursor, builder);
 }
 
 /** Null, a boolean, or the text of a value in quotes. */

@@ -2,7 +2,7 @@
 export { loadParquetCodec, type ParquetCodec } from './codec.ts';
 export { fetchPart, type ParquetPart } from './decode/part.ts';
 export type { ScanOptions } from './decode/scan.ts';
-export { ParquetJoiner } from './encode/join.ts';
+export { joinPieces, ParquetJoiner } from './encode/join.ts';
 export { COMPRESSIONS, type Compression, type EncodeOptions } from './encode/options.ts';
 export { ParquetError, type ParquetErrorCode } from './errors.ts';
 export { type ByteRange, fileFromBytes, type ParquetFile, type ParquetInput } from './file.ts';

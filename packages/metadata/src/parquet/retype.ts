@@ -10,13 +10,18 @@ import { int96Reader } from './decode/int96.ts';
 
 type Convert = (row: number) => number | bigint;
 
+/** For a type, the last one that took its values as they are. */
+const sameValues = new WeakMap<ArrowType, ArrowType>();
+
 /**
  * Moves a column between a schema's type and the type that Parquet holds it as, either way. Only
  * INT96 and what `storageType` replaces have their values rewritten; the rest keep their buffers.
  */
 export function retype(data: Data, target: ArrowType): Data {
   if (target.typeId === Type.Null) return createData(target, { length: data.length });
-  const convert = converterOf(data, target);
+  const isKnown = sameValues.get(data.type) === target;
+  const convert = isKnown ? undefined : converterOf(data, target);
+  if (!isKnown && !convert) sameValues.set(data.type, target);
   const values = convert ? convertValues(data, target, convert) : data.values;
   const children = data.children.map((child, slot) => retype(child, target.children[slot]?.type));
   const buffers = [offsetsFor(data, target), values, data.nullBitmap] as never;

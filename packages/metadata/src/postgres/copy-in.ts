@@ -1,6 +1,14 @@
 import { unlessAborted } from '../concurrency.ts';
 import { MetadataError } from '../errors.ts';
-import { identifiers, sql, tableIdentifier, trustedSql } from '../sql/builder.ts';
+import {
+  identifiers,
+  join,
+  literal,
+  type Sql,
+  sql,
+  tableIdentifier,
+  trustedSql,
+} from '../sql/builder.ts';
 import type { Connection } from './connection.ts';
 import type { CopyData, CopyTarget } from './database.ts';
 import { serverReportOf, statementError } from './errors.ts';
@@ -24,10 +32,12 @@ export class CopyFeed {
 
   async run(connection: Connection, target: CopyTarget, signal: AbortSignal): Promise<number> {
     const table = sql`${tableIdentifier(target.table)} (${identifiers(target.columns)})`;
-    const options = target.freeze ? sql` (freeze)` : sql``;
+    const options = copyOptions(target);
     const statement = sql`copy ${table} from ${trustedSql(connection.copySource)}${options}`;
     try {
-      return await connection.copy(statement.toText(), () => unlessAborted(this.#read(), signal));
+      return await connection.copy(statement.toText(), () =>
+        unlessAborted(this.#read(target), signal),
+      );
     } catch (error) {
       throw this.#failure ? this.#failure.error : withCopyLine(error, target.table.name);
     }
@@ -39,13 +49,13 @@ export class CopyFeed {
     if (!this.#isReading) await freed;
   }
 
-  async #read(): Promise<Uint8Array | undefined> {
+  async #read({ csvDelimiter }: CopyTarget): Promise<Uint8Array | undefined> {
     this.#isReading = true;
     try {
       let next = await this.#chunks.next();
       while (!next.done && next.value.length === 0) next = await this.#chunks.next();
       if (next.done) return undefined;
-      this.#refuseEndMarker(next.value);
+      if (csvDelimiter === undefined) this.#refuseEndMarker(next.value);
       return next.value;
     } catch (error) {
       this.#failure = { error };
@@ -72,6 +82,14 @@ export class CopyFeed {
     const problem = 'The COPY text holds "\\.", which would end it early.';
     throw new MetadataError('INPUT_INVALID', problem, 'Double every backslash in a value.');
   }
+}
+
+function copyOptions({ freeze, csvDelimiter }: CopyTarget): Sql {
+  const options = [
+    ...(freeze ? [sql`freeze`] : []),
+    ...(csvDelimiter === undefined ? [] : [sql`format csv, delimiter ${literal(csvDelimiter)}`]),
+  ];
+  return options.length > 0 ? sql` (${join(options)})` : sql``;
 }
 
 /** The context is in the server's language, but in each the line is the first number after the table. */

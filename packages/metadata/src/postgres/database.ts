@@ -38,6 +38,8 @@ export interface CopyTarget {
   readonly columns: readonly string[];
   /** Only for a table that this transaction created or truncated, and not a partitioned one. */
   readonly freeze?: boolean | undefined;
+  /** With this the data is COPY's CSV, in which the caller must quote a value that is `\.`. */
+  readonly csvDelimiter?: string | undefined;
 }
 
 /** COPY's text format in UTF-8, cut anywhere. A chunk must not change once it is handed over. */

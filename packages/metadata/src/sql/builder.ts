@@ -27,8 +27,9 @@ class Fragment implements Sql {
     this.#parts = parts;
   }
 
-  static partsOf(piece: Sql | SqlValue): readonly Part[] {
-    return piece instanceof Fragment ? piece.#parts : [{ value: piece as SqlValue, inline: false }];
+  static addTo(parts: Part[], piece: Sql | SqlValue): void {
+    if (piece instanceof Fragment) for (const part of piece.#parts) parts.push(part);
+    else parts.push({ value: piece as SqlValue, inline: false });
   }
 
   toQuery(dialect: Dialect = 'postgres'): { text: string; values: (string | null)[] } {
@@ -60,17 +61,22 @@ function setApart(literalText: string, before: string): string {
 
 /** `sql`delete from ${identifier(table)} where id = ${id}``: pieces nest, and values are bound. */
 export function sql(texts: TemplateStringsArray, ...pieces: readonly (Sql | SqlValue)[]): Sql {
-  const partsBefore = (index: number) =>
-    index === 0 ? [] : Fragment.partsOf(pieces[index - 1] as Sql | SqlValue);
-  return new Fragment(texts.flatMap((text, index) => [...partsBefore(index), text]));
+  const parts: Part[] = [];
+  for (const [index, text] of texts.entries()) {
+    if (index > 0) Fragment.addTo(parts, pieces[index - 1] as Sql | SqlValue);
+    parts.push(text);
+  }
+  return new Fragment(parts);
 }
 
 /** Pieces or values, with a comma or `separator` between them. */
 export function join(pieces: readonly (Sql | SqlValue)[], separator: Sql = sql`, `): Sql {
-  const between = Fragment.partsOf(separator);
-  return new Fragment(
-    pieces.flatMap((piece, index) => [...(index === 0 ? [] : between), ...Fragment.partsOf(piece)]),
-  );
+  const parts: Part[] = [];
+  for (const [index, piece] of pieces.entries()) {
+    if (index > 0) Fragment.addTo(parts, separator);
+    Fragment.addTo(parts, piece);
+  }
+  return new Fragment(parts);
 }
 
 /** A value that is always written into the text, as DDL and COPY take no parameters. */

@@ -1,3 +1,4 @@
+export { viewOf } from '../byte-view.ts';
 export * from './builder.ts';
 export type { CatalogColumn, CatalogTable } from './catalog.ts';
 export type { CopyTextOptions } from './copy/encode.ts';

@@ -3,7 +3,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { rowsFromBatch, rowsFromSource } from '../../src/arrow/index.ts';
 import { Metadata } from '../../src/index.ts';
-import { decodeJson, inferJson, RecordDecoder, RecordStream } from '../../src/json/index.ts';
+import {
+  decodeJson,
+  inferJson,
+  JsonCursor,
+  RecordDecoder,
+  RecordStream,
+} from '../../src/json/index.ts';
 
 const schema = (types) =>
   Metadata.fromDict({ columns: Object.entries(types).map(([name, type]) => ({ name, type })) });
@@ -92,6 +98,42 @@ describe('decoding JSON', () => {
     });
     const metadata = schema({ v: 'string' });
     fc.assert(property, { seed: 2, numRuns: 3000 });
+  });
+
+  it('reads a number as JSON.parse does, and refuses what that refuses', () => {
+    const metadata = schema({ v: 'float64' });
+    const pieces = fc.constantFrom(...'-.0019e ', '12345', '987654321');
+    const outcome = (read) => {
+      try {
+        return read();
+      } catch {
+        return 'refused';
+      }
+    };
+    const property = fc.property(fc.array(pieces, { maxLength: 6 }), fc.nat(20), (parts, room) => {
+      const text = `{"v":${parts.join('')}}${' '.repeat(room)}`;
+      // Values that a double cannot hold are refused by a rule of their own.
+      fc.pre(!/e-?\d{3}/.test(text));
+      const ours = () => {
+        const decoder = new RecordDecoder(metadata);
+        decoder.read(new JsonCursor(Buffer.from(text)));
+        return rowsFromBatch(metadata, decoder.flush())[0].v;
+      };
+      const expected = outcome(() => JSON.parse(text).v);
+      fc.pre(!(Math.abs(expected) > Number.MAX_SAFE_INTEGER));
+      expect(outcome(ours)).toBe(expected);
+    });
+    fc.assert(property, { seed: 4, numRuns: 3000 });
+  });
+
+  it('refuses only the strings that are no UTF-8, of bytes that have some', async () => {
+    const [good, bad] = [Buffer.from('{"s":"é\\n"}\n'), Buffer.from('{"s":"é\\n"}\n', 'latin1')];
+    const lines = [];
+    const onReject = ({ line }) => lines.push(line);
+    const rows = await read(Buffer.concat([good, bad, good]), schema({ s: 'string' }), {
+      onReject,
+    });
+    expect([rows, lines]).toEqual([[{ s: 'é\n' }, { s: 'é\n' }], [2]]);
   });
 
   it.each([

@@ -171,6 +171,13 @@ describe('joining files', () => {
     expect(rowGroups.map((group) => group.statistics('id').max)).toEqual([2, 4, 6]);
   });
 
+  it('gives a footer that has a buffer of its own', () => {
+    const joiner = new ParquetJoiner();
+    joiner.add(encodeRows(metadata, rowsFrom(0, 5)));
+    const footer = joiner.finish();
+    expect(footer.buffer.byteLength).toBe(footer.length);
+  });
+
   it('refuses a piece with other columns, a damaged one, and none at all', () => {
     const joiner = new ParquetJoiner();
     expect(() => joiner.finish()).toThrow(coded('INPUT_INVALID'));

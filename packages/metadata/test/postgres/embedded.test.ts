@@ -95,8 +95,13 @@ describe('the embedded database', () => {
     });
   });
 
+  it('starts as the template that the build made', async () => {
+    const identity = sql`select system_identifier from pg_control_system()`;
+    expect(await rowsIn(tempDir(), identity)).toEqual(await rowsIn(copyOfTemplate(), identity));
+  });
+
   it('starts afresh where its making was cut off', async () => {
-    const folder = tempDir();
+    const folder = copyOfTemplate();
     for (const name of ['lakekit.creating', 'PG_VERSION', 'notes.txt'])
       writeFileSync(join(folder, name), '');
     expect(await rowsIn(folder, sql`select 1`)).toEqual([['1']]);

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { batchFromRows, PreciseDate } from '../../src/arrow/index.ts';
 import { Metadata, parseType, printType } from '../../src/index.ts';
@@ -169,6 +170,29 @@ describe('COPY text', async () => {
     const write = () =>
       textOf(schemaOf({ a: 'bool', b: type }), [{}, { b }], { rowsBefore: 5, numbered: true });
     expect(write).toThrow(new RegExp(`^Row 7, column "b": .*${cause}`));
+  });
+
+  // Stored hashes of rows are taken over this text, so it may never change.
+  it('writes doubles, decimals, timestamps and text in their one form', () => {
+    const types = { f: 'float64', d: 'decimal128(20,3)', t: 'timestamp(ns)', s: 'string' };
+    const short = fc.tuple(fc.maxSafeInteger(), fc.nat(16), fc.nat(8));
+    const row = fc.record({
+      f: fc.oneof(
+        fc.double(),
+        short.map(([digits, kept, scale]) => (digits % 10 ** kept) / 10 ** scale),
+      ),
+      d: fc.stringMatching(/^-?(0\.[0-9]{2}[1-9]|[1-9][0-9]{0,16}\.[0-9]{3})$/),
+      t: fc
+        .tuple(fc.integer({ min: -9e12, max: 9e12 }), fc.integer({ min: 100, max: 999 }))
+        .map(([millis, micros]) => new Date(millis).toISOString().replace('Z', micros)),
+      s: fc.string({ unit: fc.constantFrom(...'aé東\\') }),
+    });
+    const lineOf = ({ f, d, t, s }) =>
+      `${Object.is(f, -0) ? '-0' : f}\t${d}\t${t.replace('T', ' ')}\t${s.replaceAll('\\', '\\\\')}\n`;
+    const property = fc.property(fc.array(row), (rows) => {
+      expect(textOf(schemaOf(types), rows)).toBe(rows.map(lineOf).join(''));
+    });
+    fc.assert(property, { seed: 7, numRuns: 500 });
   });
 
   it('refuses bytes that are not UTF-8', () => {

@@ -1,13 +1,14 @@
-import { type Data, RecordBatch, Struct } from 'apache-arrow';
+import type { Data, RecordBatch } from 'apache-arrow';
 import type { Metadata } from '../../schema/metadata.ts';
 import type { TypeOfKind } from '../../types/data-type.ts';
 import type { ColumnBuilder } from '../build/builder.ts';
 import { createBuilder, isRecord } from '../build/nested.ts';
-import { createData, validityOf } from '../layout.ts';
+import { validityOf } from '../layout.ts';
 import type { Reader } from '../read/scalars.ts';
 import { valueReader } from '../read/values.ts';
 import { toArrowSchema } from '../schema.ts';
 import { locateError, ValueError, withinField } from '../values/value-error.ts';
+import { wrapColumns } from './wrap.ts';
 
 export type Row = Record<string, unknown>;
 
@@ -35,9 +36,7 @@ export function batchFromColumns(
   for (const [slot, { name, nullable }] of metadata.columns.entries()) {
     if (!nullable) refuseNulls(columns[slot] as Data, name, rowsBefore);
   }
-  const schema = toArrowSchema(metadata);
-  const parts = { length: columns[0]?.length ?? 0, children: [...columns] };
-  return new RecordBatch(schema, createData(new Struct(schema.fields), parts) as Data<Struct>);
+  return wrapColumns(toArrowSchema(metadata), [...columns], columns[0]?.length ?? 0);
 }
 
 function refuseNulls(data: Data, column: string, rowsBefore: number): void {

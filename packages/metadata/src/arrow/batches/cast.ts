@@ -12,6 +12,8 @@ import { fromArrowType, toArrowType } from '../schema.ts';
 import { locateError, ValueError, withinField } from '../values/value-error.ts';
 import { adoptData } from './adopt.ts';
 import { batchFromColumns, columnsOf } from './batch.ts';
+import { concatData } from './concat.ts';
+import { paddedRows } from './padding.ts';
 
 /**
  * Makes a batch of any copy of apache-arrow match `metadata`. Columns match by name, one that the
@@ -29,9 +31,17 @@ export function castBatch(batch: RecordBatch, metadata: Metadata, rowsBefore = 0
     const data = given.get(name);
     if (!data) return nullColumn(dataType, batch.numRows);
     const from = fromArrowType(data.type, name);
-    return castData(adoptData(data, toArrowType(from)), from, dataType, { name, rowsBefore });
+    return castData(adoptColumn(data, from), from, dataType, { name, rowsBefore });
   });
   return batchFromColumns(metadata, columns, rowsBefore);
+}
+
+function adoptColumn(data: Data, type: DataType): Data {
+  const padding = paddedRows(data);
+  if (padding === 0) return adoptData(data, toArrowType(type));
+  const nulls = nullColumn(type, padding);
+  if (padding === data.length) return nulls;
+  return concatData([adoptData(data.slice(0, data.length - padding), toArrowType(type)), nulls]);
 }
 
 function refuseColumn(name: string, metadata: Metadata, isRepeat: boolean): void {

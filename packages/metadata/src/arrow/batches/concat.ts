@@ -1,89 +1,108 @@
-import { type Data, RecordBatch, type Struct, Type } from 'apache-arrow';
-import {
-  checkOffset,
-  createData,
-  type DataParts,
-  getBit,
-  newBitmap,
-  offsetsOf,
-  setBit,
-} from '../layout.ts';
+import { type Data, type RecordBatch, Type } from 'apache-arrow';
+import { checkOffset, createData, type DataParts, newBitmap, offsetsOf } from '../layout.ts';
+import { copyBits } from './bits.ts';
+import { wrapColumns } from './wrap.ts';
 
 /** One batch of the rows of these, which are at least one and share a schema. */
 export function concatBatches(batches: readonly RecordBatch[]): RecordBatch {
   const first = batches[0] as RecordBatch;
   if (batches.length === 1) return first;
   const data = concatData(batches.map((batch) => batch.data));
-  return new RecordBatch(first.schema, data as Data<Struct>);
+  return wrapColumns(first.schema, data.children, data.length);
+}
+
+/** Some rows of a column. It costs far less to make than a slice does. */
+export interface RowRange {
+  readonly data: Data;
+  readonly start: number;
+  /** Exclusive. */
+  readonly end: number;
 }
 
 /** A new column of the rows of these, which are at least one and share a type. */
 export function concatData(parts: readonly Data[]): Data {
-  const { type } = parts[0] as Data;
-  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  return concatRanges(parts.map((data) => ({ data, start: 0, end: data.length })));
+}
+
+/** The same as `concatData` of their slices. */
+export function concatRanges(ranges: readonly RowRange[]): Data {
+  const { type } = (ranges[0] as RowRange).data;
+  const length = rowsIn(ranges);
   if (type.typeId === Type.Null) return createData(type, { length });
-  const validity = parts.some((part) => part.nullCount > 0)
-    ? concatBits(parts, length, (part) => (part.nullCount > 0 ? part.nullBitmap : undefined))
+  const validity = ranges.some(({ data }) => data.nullCount > 0)
+    ? concatBits(ranges, length, (data) => (data.nullCount > 0 ? data.nullBitmap : undefined))
     : undefined;
-  return createData(type, { ...concatBuffers(parts, length), length, validity });
+  const { values, offsets, children = [] } = concatBuffers(ranges, length);
+  return createData(type, { length, validity, values, offsets, children });
 }
 
-function concatBuffers(parts: readonly Data[], length: number): Omit<DataParts, 'length'> {
-  const { typeId, children, valueOffsets, stride } = parts[0] as Data;
-  if (typeId === Type.Bool) return { values: concatBits(parts, length, (part) => part.values) };
+function rowsIn(ranges: readonly RowRange[]): number {
+  return ranges.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+function concatBuffers(ranges: readonly RowRange[], length: number): Omit<DataParts, 'length'> {
+  const { typeId, children, valueOffsets, stride } = (ranges[0] as RowRange).data;
+  if (typeId === Type.Bool) return { values: concatBits(ranges, length, (data) => data.values) };
   if (typeId === Type.Struct) {
-    const childrenAt = (slot: number) => parts.map((part) => part.children[slot] as Data);
-    return { children: children.map((_, slot) => concatData(childrenAt(slot))) };
+    return { children: children.map((_, slot) => concatChild(ranges, slot)) };
   }
-  if (valueOffsets) return concatRanges(parts, length);
-  return { values: joinArrays(parts.map((part) => part.values.subarray(0, part.length * stride))) };
-}
-
-function concatRanges(parts: readonly Data[], length: number): Omit<DataParts, 'length'> {
+  if (!valueOffsets) return { values: concatValues(ranges, stride) };
   const offsets = new Int32Array(length + 1);
-  let row = 0;
-  const ranges = parts.map((part) => {
-    const from = offsetsOf(part);
-    const [start, end] = [from[0] as number, from[part.length] as number];
-    const shift = (offsets[row] as number) - start;
-    checkOffset(end + shift);
-    for (let at = 1; at <= part.length; at++) offsets[++row] = (from[at] as number) + shift;
-    return { part, start, end };
-  });
-  if (parts[0]?.children.length === 0) {
-    const values = joinArrays(
-      ranges.map(({ part, start, end }) => part.values.subarray(start, end)),
-    );
-    return { offsets, values };
-  }
-  const items = ranges.map(({ part, start, end }) => part.children[0]?.slice(start, end - start));
-  return { offsets, children: [concatData(items as Data[])] };
+  const items = concatOffsets(ranges, offsets);
+  if (children.length > 0) return { offsets, children: [concatChild(items, 0)] };
+  return { offsets, values: concatValues(items, 1) };
 }
 
-/** A part without a bitmap has every bit set. */
+function concatChild(ranges: readonly RowRange[], slot: number): Data {
+  return concatRanges(
+    ranges.map(({ data, start, end }) => ({ data: data.children[slot] as Data, start, end })),
+  );
+}
+
+/** Fills `offsets`, and returns the ranges of items or bytes that the rows hold. */
+function concatOffsets(ranges: readonly RowRange[], offsets: Int32Array): RowRange[] {
+  let row = 0;
+  return ranges.map(({ data, start, end }) => {
+    const from = offsetsOf(data, start, end);
+    const items = { data, start: from[0] as number, end: from[end - start] as number };
+    const shift = (offsets[row] as number) - items.start;
+    checkOffset(items.end + shift);
+    copyOffsets(from, offsets, row, shift);
+    row += end - start;
+    return items;
+  });
+}
+
+/** Puts `from`, each moved by `shift`, at this position of `to`. */
+export function copyOffsets(from: Int32Array, to: Int32Array, at: number, shift: number): void {
+  for (let n = 0; n < from.length; n++) to[at + n] = (from[n] as number) + shift;
+}
+
+/** A column without a bitmap has every bit set. */
 function concatBits(
-  parts: readonly Data[],
+  ranges: readonly RowRange[],
   length: number,
-  bitmapOf: (part: Data) => Uint8Array | undefined,
+  bitmapOf: (data: Data) => Uint8Array | undefined,
 ): Uint8Array {
   const joined = newBitmap(length);
   let at = 0;
-  for (const part of parts) {
-    const bitmap = bitmapOf(part);
-    for (let row = 0; row < part.length; row++, at++) {
-      if (!bitmap || getBit(bitmap, part.offset + row)) setBit(joined, at);
-    }
+  for (const { data, start, end } of ranges) {
+    const bitmap = bitmapOf(data);
+    const source = bitmap ?? newBitmap(end - start).fill(0xff);
+    copyBits(source, bitmap ? data.offset + start : 0, joined, at, end - start);
+    at += end - start;
   }
   return joined;
 }
 
-function joinArrays(arrays: readonly Data['values'][]): Data['values'] {
-  const Kind = arrays[0] instanceof Uint8Array ? Uint8Array : arrays[0].constructor;
-  const joined = new Kind(arrays.reduce((sum, array) => sum + array.length, 0));
+function concatValues(ranges: readonly RowRange[], stride: number): Data['values'] {
+  const { values } = (ranges[0] as RowRange).data;
+  const Kind = values instanceof Uint8Array ? Uint8Array : values.constructor;
+  const joined = new Kind(rowsIn(ranges) * stride);
   let at = 0;
-  for (const array of arrays) {
-    joined.set(array, at);
-    at += array.length;
+  for (const { data, start, end } of ranges) {
+    joined.set(data.values.subarray(start * stride, end * stride), at);
+    at += (end - start) * stride;
   }
   return joined;
 }

@@ -3,10 +3,9 @@ import type { DataType } from '../../types/data-type.ts';
 import { printType } from '../../types/print-type.ts';
 import { createData, type DataParts } from '../layout.ts';
 import { toArrowType } from '../schema.ts';
+import { decodeUtf8 } from '../values/utf8.ts';
 import { ValueError } from '../values/value-error.ts';
 import { RowSlots } from './row-slots.ts';
-
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /**
  * Fills one Arrow column. A value that does not fit throws a `ValueError`, after which the
@@ -78,21 +77,6 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
 
   protected outOfRange(value: unknown): ValueError {
     return new ValueError(value, `is out of range for ${this.typeName}`);
-  }
-}
-
-export function decodeUtf8(bytes: Uint8Array, start: number, end: number): string {
-  if (bytes instanceof Buffer) {
-    // Faster than a decoder, but it puts this character in the place of what is not valid.
-    const text = bytes.toString('utf8', start, end);
-    if (!text.includes('\uFFFD')) return text;
-  }
-  const part = bytes.subarray(start, end);
-  try {
-    return utf8.decode(part);
-  } catch {
-    const remedy = 'Save the input as UTF-8.';
-    throw new ValueError(Buffer.from(part).toString(), 'is not valid UTF-8', remedy);
   }
 }
 

@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { isUint8Array } from 'node:util/types';
 import type { DataType, TypeOfKind } from '../../types/data-type.ts';
 import { checkOffset } from '../layout.ts';
+import { decodeUtf8 } from '../values/utf8.ts';
 import { ValueError } from '../values/value-error.ts';
-import { ColumnBuilder, decodeUtf8, grown } from './builder.ts';
+import { ColumnBuilder, grown } from './builder.ts';
 
 /** Up to this length a loop copies faster than a call into the runtime. */
 const SHORT = 48;
@@ -39,11 +40,13 @@ export abstract class RangeBuilder<Type extends DataType> extends ColumnBuilder<
   }
 }
 
+/** A decoder may `makeRoom`, write a value at `used` itself, and then call `endValue`. */
 abstract class BytesBuilder<Type extends DataType> extends RangeBuilder<Type> {
-  protected bytes: Buffer = Buffer.alloc(0);
-  protected used = 0;
+  bytes: Buffer = Buffer.alloc(0);
+  view: DataView = new DataView(this.bytes.buffer);
+  used = 0;
 
-  protected makeRoom(count: number): Buffer {
+  makeRoom(count: number): Buffer {
     const needed = this.used + count;
     if (needed <= this.bytes.length) return this.bytes;
     checkOffset(needed);
@@ -51,8 +54,9 @@ abstract class BytesBuilder<Type extends DataType> extends RangeBuilder<Type> {
     const expected = needed * Math.min((1.1 * this.rows.capacity) / (this.length + 1), 8);
     const size = Math.min(Math.ceil(Math.max(needed * 1.5, expected, 256)), 2 ** 31 - 1);
     const larger = Buffer.allocUnsafeSlow(size);
-    this.bytes.copy(larger, 0, 0, this.used);
+    larger.set(this.bytes);
     this.bytes = larger;
+    this.view = new DataView(larger.buffer);
     return larger;
   }
 
@@ -60,7 +64,7 @@ abstract class BytesBuilder<Type extends DataType> extends RangeBuilder<Type> {
     this.used = end;
   }
 
-  protected endValue(count: number): void {
+  endValue(count: number): void {
     this.used += count;
     this.endRange(this.used);
   }

@@ -2,7 +2,7 @@ const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 /** Every integer of this many digits is exact in a double. */
-const SAFE_DIGITS = 15;
+export const SAFE_DIGITS = 15;
 
 export const POWERS_OF_TEN = Float64Array.from({ length: 39 }, (_, power) => Number(`1e${power}`));
 

@@ -85,6 +85,8 @@ export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
 
 /** A fraction is rounded to the nearest float, as the type asks. A whole number must stay itself. */
 export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
+  readonly #isDouble = this.type.bits === 64;
+
   append(value: unknown): void {
     if (typeof value === 'number') this.#appendNumber(value);
     else if (typeof value === 'bigint') this.#appendBigint(value);
@@ -102,7 +104,7 @@ export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
   }
 
   #appendNumber(value: number): void {
-    this.store(this.type.bits === 64 ? value : this.#narrow(value));
+    this.store(this.#isDouble ? value : this.#narrow(value));
   }
 
   #appendBigint(value: bigint): void {

@@ -76,14 +76,14 @@ export function momentReader({ values }: Data, unit: TimeUnit): Reader<Moment> {
   const perSecond = 10 ** UNIT_DIGITS[unit];
   const nanosPerTick = 1e9 / perSecond;
   const words = values.BYTES_PER_ELEMENT === 8 ? wordsOf(values) : undefined;
-  const divisor = BigInt(perSecond);
   return (row) => {
     const ticks: number = words ? readInt64(words, row * 2) : values[row];
-    const isSafe = Number.isSafeInteger(ticks);
-    const rest = isSafe ? ticks % perSecond : Number(values[row] % divisor);
-    const whole = isSafe ? (ticks - rest) / perSecond : Number(values[row] / divisor);
-    if (rest >= 0) return { seconds: whole, nanos: Math.abs(rest) * nanosPerTick };
-    return { seconds: whole - 1, nanos: (rest + perSecond) * nanosPerTick };
+    const nearSeconds = Math.floor(ticks / perSecond);
+    // Past 2^53 the ticks are rounded, but their low 32 bits still give the exact remainder.
+    const low: number = words ? (words[row * 2] as number) : ticks;
+    const rest = (low - Math.imul(nearSeconds, perSecond)) | 0;
+    const carry = Math.floor(rest / perSecond);
+    return { seconds: nearSeconds + carry, nanos: (rest - carry * perSecond) * nanosPerTick };
   };
 }
 

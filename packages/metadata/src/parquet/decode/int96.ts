@@ -1,7 +1,7 @@
 import type { Data } from 'apache-arrow';
 import { ValueError } from '../../arrow/values/value-error.ts';
+import { viewOf } from '../../byte-view.ts';
 import { type TimeUnit, UNIT_DIGITS } from '../../types/data-type.ts';
-import { viewOf } from '../format/layout.ts';
 import { INT96_BYTES } from './part.ts';
 
 const JULIAN_DAY_OF_1970 = 2_440_588;

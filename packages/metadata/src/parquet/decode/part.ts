@@ -1,10 +1,18 @@
+import type { Metadata } from '../../schema/metadata.ts';
 import { interpret, unsupportedFile } from '../errors.ts';
 import { type ByteRange, type ParquetFile, readRange } from '../file.ts';
 import type { FileColumn } from '../footer/columns.ts';
 import { chunksOf, type ParquetFooter, type RowGroup } from '../footer/footer.ts';
 import { annotationOf } from '../footer/leaf-type.ts';
 import { schemaToText, selectColumns } from '../footer/schema.ts';
-import { chunkRange, joinBytes, layOutRowGroup, MAGIC, writeTail } from '../format/layout.ts';
+import {
+  chunkRange,
+  copyChunk,
+  joinBytes,
+  layOutRowGroup,
+  MAGIC,
+  writeTail,
+} from '../format/layout.ts';
 import { checkPages } from '../format/pages.ts';
 import type { Chunk, SchemaElement } from '../format/structs.ts';
 
@@ -12,6 +20,8 @@ import type { Chunk, SchemaElement } from '../format/structs.ts';
 export interface ParquetPart {
   readonly file: string;
   readonly rows: number;
+  /** How many columns it has. */
+  readonly width: number;
   /** The JSON of the schema of its batches. */
   readonly schema: string;
   /** A Parquet file of just these chunks. It has a buffer of its own, which may be transferred. */
@@ -35,24 +45,46 @@ export async function fetchPart(
   group: RowGroup,
   names?: readonly string[],
 ): Promise<ParquetPart> {
-  const metadata = selectColumns(footer.metadata, names);
-  const columns = metadata.columnNames.map((name) => footer.columns.get(name) as FileColumn);
-  const chunks = columns.flatMap((column) => chunksOf(group.chunks, column));
+  const { columns, elements, schema } = selectionOf(footer, names);
+  const chunks: Chunk[] = [];
+  for (const column of columns) chunks.push(...chunksOf(group.chunks, column));
   refuseUndecodable(file.name, chunks);
   const data = await readRanges(file, chunks.map(chunkRange));
   interpret(file.name, () => {
     for (const [at, chunk] of chunks.entries()) checkPages(chunk, data[at] as Uint8Array);
   });
   const { rows } = group;
-  const root = { name: 'part', childCount: columns.length };
   const tail = writeTail({
     version: 1,
-    schema: [root, ...columns.flatMap(({ elements }) => elements.map(decodableElement))],
+    schema: elements,
     rows,
     rowGroups: [layOutRowGroup(chunks.map(decodableChunk), rows, MAGIC.length)],
   });
   const bytes = joinBytes([MAGIC, ...data, tail]);
-  return { file: file.name, rows, schema: schemaToText(metadata), bytes };
+  return { file: file.name, rows, width: columns.length, schema, bytes };
+}
+
+/** Some columns of the files that have one schema. */
+interface Selection {
+  readonly source: ParquetFooter['columns'];
+  readonly columns: readonly FileColumn[];
+  /** The schema of a part, for parquet-wasm and as JSON. */
+  readonly elements: readonly SchemaElement[];
+  readonly schema: string;
+}
+
+const selections = new WeakMap<Metadata, Selection>();
+
+function selectionOf(footer: ParquetFooter, names: readonly string[] | undefined): Selection {
+  const metadata = selectColumns(footer.metadata, names);
+  const known = selections.get(metadata);
+  if (known?.source === footer.columns) return known;
+  const columns = metadata.columnNames.map((name) => footer.columns.get(name) as FileColumn);
+  const root = { name: 'part', childCount: columns.length };
+  const elements = [root, ...columns.flatMap((column) => column.elements.map(decodableElement))];
+  const selection = { source: footer.columns, columns, elements, schema: schemaToText(metadata) };
+  selections.set(metadata, selection);
+  return selection;
 }
 
 function refuseUndecodable(file: string, chunks: readonly Chunk[]): void {
@@ -77,8 +109,11 @@ function decodableElement(element: SchemaElement): SchemaElement {
 }
 
 function decodableChunk(chunk: Chunk): Chunk {
-  const type = chunk.type === 'INT96' ? 'FIXED_LEN_BYTE_ARRAY' : chunk.type;
-  return { ...chunk, type, statistics: undefined, pageCounts: undefined };
+  const copy = copyChunk(chunk);
+  if (copy.type === 'INT96') copy.type = 'FIXED_LEN_BYTE_ARRAY';
+  copy.statistics = undefined;
+  copy.pageCounts = undefined;
+  return copy;
 }
 
 /** The bytes of each range. Ranges that lie close together share a read. */
@@ -89,7 +124,7 @@ async function readRanges(file: ParquetFile, ranges: readonly ByteRange[]): Prom
     if (last && range.start - last.end <= MAX_GAP_BYTES) {
       last.end = Math.max(last.end, range.end);
       last.members.push(range);
-    } else reads.push({ ...range, members: [range] });
+    } else reads.push({ start: range.start, end: range.end, members: [range] });
   }
   const found = new Map<ByteRange, Uint8Array>();
   await Promise.all(

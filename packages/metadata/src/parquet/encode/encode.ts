@@ -5,11 +5,11 @@ import { pipeThrough } from '../../arrow/source/streams.ts';
 import type { TableSource } from '../../arrow/source/table-source.ts';
 import { checkOptions } from '../../options.ts';
 import { type Metadata, metadataShape } from '../../schema/metadata.ts';
-import { joinBytes } from '../format/layout.ts';
 import type { ParquetWasm } from '../wasm.ts';
-import { ParquetJoiner } from './join.ts';
+import { type Draft, encodeDraft } from './draft.ts';
+import { joinPieces, ParquetJoiner } from './join.ts';
 import { COMPRESSIONS, type EncodeOptions } from './options.ts';
-import { encodePiece } from './piece.ts';
+import { draftPiece } from './piece.ts';
 import { planStorage, toStorage } from './storage.ts';
 
 const optionsShape = z.strictObject({
@@ -19,24 +19,34 @@ const optionsShape = z.strictObject({
   storedMetadata: metadataShape.optional(),
 });
 
-/** Turns batches into pieces: files of one row group each. There is at least one in the end. */
-function pieceMaker(wasm: ParquetWasm, metadata: Metadata, options: EncodeOptions) {
+/** Turns batches into drafts, of one row group each. There is at least one in the end. */
+function drafter(metadata: Metadata, options: EncodeOptions) {
   checkOptions(optionsShape, options, 'the Parquet encoder');
   const storage = planStorage(metadata, options.storedMetadata);
   const grouper = new RowGrouper(options.rowGroupRows);
   let rows = 0;
   return {
-    *add(batch: RecordBatch): Iterable<Uint8Array> {
+    *add(batch: RecordBatch): Iterable<Draft> {
       if (batch.numRows === 0) return;
       const stored = toStorage(batch, storage, rows);
       rows += batch.numRows;
-      for (const group of grouper.add(stored)) yield encodePiece(wasm, storage, group, options);
+      for (const group of grouper.add(stored)) yield draftPiece(storage, group, options);
     },
-    *finish(): Iterable<Uint8Array> {
+    *finish(): Iterable<Draft> {
       const rest = grouper.flush();
-      if (rest.length > 0 || rows === 0) yield encodePiece(wasm, storage, rest, options);
+      if (rest.length > 0 || rows === 0) yield draftPiece(storage, rest, options);
     },
   };
+}
+
+export function* draftBatches(
+  metadata: Metadata,
+  batches: readonly RecordBatch[],
+  options: EncodeOptions = {},
+): Iterable<Draft> {
+  const drafts = drafter(metadata, options);
+  for (const batch of batches) yield* drafts.add(batch);
+  yield* drafts.finish();
 }
 
 export function encodeBatches(
@@ -45,11 +55,8 @@ export function encodeBatches(
   batches: readonly RecordBatch[],
   options: EncodeOptions = {},
 ): Uint8Array {
-  const maker = pieceMaker(wasm, metadata, options);
-  const pieces = [...batches.flatMap((batch) => [...maker.add(batch)]), ...maker.finish()];
-  if (pieces.length === 1) return pieces[0] as Uint8Array;
-  const joiner = new ParquetJoiner();
-  return joinBytes([...pieces.map((piece) => joiner.add(piece)), joiner.finish()]);
+  const drafts = draftBatches(metadata, batches, options);
+  return joinPieces(Array.from(drafts, (draft) => encodeDraft(wasm, draft)));
 }
 
 export function encodeSource(
@@ -58,12 +65,12 @@ export function encodeSource(
   options: EncodeOptions = {},
 ): AsyncIterableIterator<Uint8Array> {
   return pipeThrough(source.batches, async function* (batches) {
-    const maker = pieceMaker(wasm, source.metadata, options);
+    const drafts = drafter(source.metadata, options);
     const joiner = new ParquetJoiner();
     for await (const batch of batches) {
-      for (const piece of maker.add(batch)) yield joiner.add(piece);
+      for (const draft of drafts.add(batch)) yield joiner.add(encodeDraft(wasm, draft));
     }
-    for (const piece of maker.finish()) yield joiner.add(piece);
+    for (const draft of drafts.finish()) yield joiner.add(encodeDraft(wasm, draft));
     yield joiner.finish();
   });
 }

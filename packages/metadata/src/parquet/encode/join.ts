@@ -63,8 +63,16 @@ export class ParquetJoiner {
     }
     const tail = writeTail({ ...this.#first, rows: this.#rows, rowGroups: this.#rowGroups });
     this.#bytes += tail.length;
-    return tail;
+    // The tail may lie in Node's pool of small buffers, which cannot be transferred.
+    return joinBytes([tail]);
   }
+}
+
+/** One file in memory, from at least one piece. */
+export function joinPieces(pieces: readonly Uint8Array[]): Uint8Array {
+  if (pieces.length === 1) return pieces[0] as Uint8Array;
+  const joiner = new ParquetJoiner();
+  return joinBytes([...pieces.map((piece) => joiner.add(piece)), joiner.finish()]);
 }
 
 function pagesIn(piece: Uint8Array, chunk: Chunk, name: string): Uint8Array {

@@ -2,6 +2,7 @@ import * as arrow from 'apache-arrow';
 import { castBatch } from '../../arrow/batches/cast.ts';
 import { concatData } from '../../arrow/batches/concat.ts';
 import { takeData } from '../../arrow/batches/take.ts';
+import { wrapColumns } from '../../arrow/batches/wrap.ts';
 import { toArrowType } from '../../arrow/schema.ts';
 import { locateError, withinField } from '../../arrow/values/value-error.ts';
 import { MetadataError } from '../../errors.ts';
@@ -92,8 +93,7 @@ export function toStorage(
   const children = schema.fields.map((field, slot) =>
     storeColumn(data.children[slot] as arrow.Data, field, rowsBefore),
   );
-  const type = new arrow.Struct(schema.fields);
-  return new arrow.RecordBatch(schema, arrow.makeData({ type, length: data.length, children }));
+  return wrapColumns(schema, children, data.length);
 }
 
 function storeColumn(data: arrow.Data, { name, type }: arrow.Field, rowsBefore: number) {

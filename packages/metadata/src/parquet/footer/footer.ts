@@ -6,7 +6,7 @@ import { chunkRange, footerLength, MAGIC, parseTail } from '../format/layout.ts'
 import type { Chunk, FileMetaData, RawRowGroup } from '../format/structs.ts';
 import { ARROW_KEY, applyArrowHint } from './arrow-hint.ts';
 import { type FileColumn, fileColumns } from './columns.ts';
-import { keyValue, ownSchema, storedSchema } from './schema.ts';
+import { keyValue, ownSchema, SCHEMA_KEY, storedSchema } from './schema.ts';
 import { type ColumnStatistics, chunkStatistics } from './statistics.ts';
 
 export interface ParquetFooter {
@@ -48,25 +48,44 @@ export async function readFooter(input: ParquetInput): Promise<ParquetFooter> {
     const tail = await readTail(TAIL_BYTES);
     const length = footerLength(name, tail, size);
     const raw = parseTail(name, length > tail.length ? await readTail(length) : tail, size);
-    const plain = interpret(name, () => fileColumns(name, raw.schema));
-    const stored = storedSchema(raw, plain);
-    const columns = stored ? plain : await applyArrowHint(plain, keyValue(raw, ARROW_KEY));
-    const layout = interpret(name, () => describe(name, raw, columns, size - length, stored));
-    return { ...layout, metadata: ownSchema(name, columns, stored), storedMetadata: stored };
+    const shape = await shapeOf(name, raw);
+    return interpret(name, () => describe(name, raw, shape, size - length));
   } finally {
     await close();
   }
 }
 
+/** What a footer's schema and notes say. */
+interface Shape extends Pick<ParquetFooter, 'metadata' | 'storedMetadata' | 'columns'> {
+  readonly chunkCount: number;
+}
+
+let last: { readonly id: string; readonly shape: Shape } | undefined;
+
+/** The files of a dataset are read in a row, and share their shape. */
+async function shapeOf(file: string, raw: FileMetaData): Promise<Shape> {
+  const hint = keyValue(raw, ARROW_KEY);
+  const id = [JSON.stringify(raw.schema), hint?.length, hint, keyValue(raw, SCHEMA_KEY)].join();
+  if (last?.id === id) return last.shape;
+  const plain = interpret(file, () => fileColumns(file, raw.schema));
+  const stored = storedSchema(raw, plain);
+  const all = stored ? plain : await applyArrowHint(plain, hint);
+  const shape = {
+    metadata: ownSchema(file, all, stored),
+    storedMetadata: stored,
+    columns: new Map(all.map((column) => [column.name, column])),
+    chunkCount: all.reduce((sum, column) => sum + column.chunkCount, 0),
+  };
+  last = { id, shape };
+  return shape;
+}
+
 function describe(
   file: string,
   raw: FileMetaData,
-  all: readonly FileColumn[],
+  { metadata, storedMetadata, columns, chunkCount }: Shape,
   dataEnd: number,
-  stored: Metadata | undefined,
-) {
-  const columns = new Map(all.map((column) => [column.name, column]));
-  const chunkCount = all.reduce((sum, column) => sum + column.chunkCount, 0);
+): ParquetFooter {
   const groups = raw.rowGroups.filter((group) => group.rows !== 0);
   for (const group of groups) checkRowGroup(file, group, chunkCount, dataEnd);
   const rows = groups.reduce((sum, group) => sum + group.rows, 0);
@@ -74,8 +93,8 @@ function describe(
   if (raw.rows !== 0 && raw.rows !== rows) {
     throw new Error(`its footer counts ${raw.rows} rows, and its row groups ${rows}`);
   }
-  const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns, stored));
-  return { rows, rowGroups, createdBy: raw.createdBy, columns };
+  const rowGroups = groups.map((group) => describeRowGroup(group, raw, columns, storedMetadata));
+  return { metadata, storedMetadata, rows, rowGroups, createdBy: raw.createdBy, columns };
 }
 
 function checkRowGroup(

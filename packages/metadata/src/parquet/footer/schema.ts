@@ -11,6 +11,7 @@ import type { FileColumn } from './columns.ts';
 export const SCHEMA_KEY = 'lakekit.schema';
 
 const INT64: DataType = { kind: 'int', bits: 64, signed: true };
+const utf8 = new TextDecoder();
 const MAX_REMEMBERED = 32;
 const texts = new WeakMap<Metadata, string>();
 const parsed = new Map<string, Metadata>();
@@ -70,7 +71,7 @@ function parquetView(type: DataType): DataType {
 
 export function keyValue(raw: FileMetaData, key: string): string | undefined {
   const value = raw.keyValues?.find((entry) => entry.key === key)?.value;
-  return value && new TextDecoder().decode(value);
+  return value && utf8.decode(value);
 }
 
 /** `metadata.select`, giving the same object for the same columns. */

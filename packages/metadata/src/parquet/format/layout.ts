@@ -1,16 +1,15 @@
 // A file is PAR1, the column chunks, the metadata, the metadata's length, and PAR1 again.
+
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { viewOf } from '../../byte-view.ts';
 import { interpret, invalidFile, unsupportedFile } from '../errors.ts';
 import type { ByteRange } from '../file.ts';
+import { Output } from './output.ts';
 import { type Chunk, type FileMetaData, fileMetaData, type RawRowGroup } from './structs.ts';
 
 export const MAGIC: Uint8Array = new TextEncoder().encode('PAR1');
 const TRAILER_BYTES = 8;
 const MAX_FOOTER_BYTES = 256 * 1024 * 1024;
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}
 
 /** How many bytes at the end of the file are its footer, from any tail of eight or more. */
 export function footerLength(name: string, tail: Uint8Array, size: number): number {
@@ -37,19 +36,29 @@ export function parseTail(name: string, tail: Uint8Array, size = tail.length): F
 }
 
 export function writeTail(metadata: FileMetaData): Uint8Array {
-  const out: number[] = [];
+  const out = new Output(1024);
   fileMetaData.write(out, metadata);
-  const tail = new Uint8Array(out.length + TRAILER_BYTES);
-  tail.set(out);
-  viewOf(tail).setUint32(out.length, out.length, true);
-  tail.set(MAGIC, tail.length - MAGIC.length);
-  return tail;
+  const length = out.at;
+  for (let shift = 0; shift < 32; shift += 8) out.byte(length >>> shift);
+  out.copy(MAGIC);
+  return out.written();
 }
 
 export function chunkRange({ dictionaryOffset, dataOffset, storedBytes }: Chunk): ByteRange {
   // Some writers put 0 for "no dictionary".
   const start = dictionaryOffset ? Math.min(dictionaryOffset, dataOffset) : dataOffset;
   return { start, end: start + storedBytes };
+}
+
+/** Far quicker than a spread, since the chunks of a footer come in many shapes. */
+export function copyChunk(chunk: Chunk): { -readonly [Name in keyof Chunk]: Chunk[Name] } {
+  const { type, encodings, path, codec, values, plainBytes, storedBytes } = chunk;
+  const { dataOffset, dictionaryOffset, statistics, pageCounts } = chunk;
+  // biome-ignore format: a table
+  return {
+    type, encodings, path, codec, values, plainBytes, storedBytes,
+    dataOffset, dictionaryOffset, statistics, pageCounts,
+  };
 }
 
 /** The row group that these chunks make when they lie one after another from `offset`. */
@@ -63,10 +72,10 @@ export function layOutRowGroup(
     const shift = end - chunkRange(chunk).start;
     const dictionaryOffset = chunk.dictionaryOffset ? chunk.dictionaryOffset + shift : undefined;
     end += chunk.storedBytes;
-    return {
-      offset: 0,
-      chunk: { ...chunk, dictionaryOffset, dataOffset: chunk.dataOffset + shift },
-    };
+    const moved = copyChunk(chunk);
+    moved.dictionaryOffset = dictionaryOffset;
+    moved.dataOffset += shift;
+    return { offset: 0, chunk: moved };
   });
   const plainBytes = chunks.reduce((sum, chunk) => sum + chunk.plainBytes, 0);
   return { columns, plainBytes, rows, offset, storedBytes: end - offset };

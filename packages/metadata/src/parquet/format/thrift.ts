@@ -1,12 +1,13 @@
 // Thrift's compact protocol, in which Parquet keeps its footer and page headers. hyparquet reads
 // it into numbered fields; this names and checks them, and writes them back.
 // https://github.com/apache/thrift/blob/master/doc/specs/thrift-compact-protocol.md
+import type { Output } from './output.ts';
 
 /** How one kind of value is read and written. */
 export interface Wire<Value> {
   readonly tag: number;
   read(raw: unknown): Value;
-  write(out: number[], value: Value): void;
+  write(out: Output, value: Value): void;
 }
 
 export type ValueOfWire<Of> = Of extends Wire<infer Value> ? Value : never;
@@ -23,14 +24,8 @@ function check(isRight: boolean, what: string): asserts isRight {
   if (!isRight) throw new Error(`its metadata lacks ${what}`);
 }
 
-function writeVarint(out: number[], unsigned: number): void {
-  let rest = unsigned;
-  for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) out.push((rest % 0x80) | 0x80);
-  out.push(rest);
-}
-
-function writeZigZag(out: number[], value: number): void {
-  writeVarint(out, value < 0 ? -2 * value - 1 : 2 * value);
+function writeInteger(out: Output, value: number): void {
+  out.integer(value);
 }
 
 function readInteger(raw: unknown): number {
@@ -38,10 +33,10 @@ function readInteger(raw: unknown): number {
   return Number(raw);
 }
 
-export const i8: Wire<number> = { tag: TAG.i8, read: readInteger, write: (out, n) => out.push(n) };
-export const i32: Wire<number> = { tag: TAG.i32, read: readInteger, write: writeZigZag };
+export const i8: Wire<number> = { tag: TAG.i8, read: readInteger, write: (out, n) => out.byte(n) };
+export const i32: Wire<number> = { tag: TAG.i32, read: readInteger, write: writeInteger };
 /** Sizes, offsets and counts, which are all far below 2^53. */
-export const i64: Wire<number> = { tag: TAG.i64, read: readInteger, write: writeZigZag };
+export const i64: Wire<number> = { tag: TAG.i64, read: readInteger, write: writeInteger };
 /** Only as a field of a struct, whose header holds the value. */
 export const bool: Wire<boolean> = { tag: TAG.true, read: (raw) => raw === true, write: () => {} };
 
@@ -52,15 +47,15 @@ export const binary: Wire<Uint8Array> = {
     return raw;
   },
   write(out, bytes) {
-    writeVarint(out, bytes.length);
-    for (const byte of bytes) out.push(byte);
+    out.varint(bytes.length);
+    out.copy(bytes);
   },
 };
 
 export const text: Wire<string> = {
   tag: TAG.binary,
   read: (raw) => utf8.decode(binary.read(raw)),
-  write: (out, value) => binary.write(out, Buffer.from(value)),
+  write: (out, value) => out.text(value),
 };
 
 /** An enumeration whose members count from 0. */
@@ -68,7 +63,7 @@ export function named<const Name extends string>(names: readonly Name[]): Wire<N
   return {
     tag: TAG.i32,
     read: (raw) => names[readInteger(raw)] ?? 'UNKNOWN',
-    write: (out, name) => writeZigZag(out, names.indexOf(name as Name)),
+    write: (out, name) => out.integer(names.indexOf(name as Name)),
   };
 }
 
@@ -80,8 +75,8 @@ export function list<Item>(item: Wire<Item>): Wire<readonly Item[]> {
       return raw.map(item.read);
     },
     write(out, items) {
-      out.push((Math.min(items.length, 15) << 4) | item.tag);
-      if (items.length >= 15) writeVarint(out, items.length);
+      out.byte((Math.min(items.length, 15) << 4) | item.tag);
+      if (items.length >= 15) out.varint(items.length);
       for (const each of items) item.write(out, each);
     },
   };
@@ -114,12 +109,12 @@ export function struct<Required extends Fields, Optional extends Fields>(
         if (field === undefined) continue;
         const tag = field === false ? TAG.false : wire.tag;
         const isNear = id - previous <= 15;
-        out.push(isNear ? ((id - previous) << 4) | tag : tag);
-        if (!isNear) writeZigZag(out, id);
+        out.byte(isNear ? ((id - previous) << 4) | tag : tag);
+        if (!isNear) out.integer(id);
         wire.write(out, field);
         previous = id;
       }
-      out.push(STOP);
+      out.byte(STOP);
     },
   };
 }

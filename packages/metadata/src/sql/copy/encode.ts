@@ -1,5 +1,5 @@
 import type { Data, RecordBatch } from 'apache-arrow';
-import { validityOf } from '../../arrow/layout.ts';
+import { getBit, newBitmap, offsetsOf } from '../../arrow/layout.ts';
 import { locateError, withinField } from '../../arrow/values/value-error.ts';
 import type { Metadata } from '../../schema/metadata.ts';
 import { parameterText, type SqlValue } from '../literals.ts';
@@ -9,6 +9,17 @@ import { CopyOutput, SMALL_FIELD_BYTES } from './output.ts';
 const TAB = 0x09;
 const NEWLINE = 0x0a;
 const NULL = '\\N';
+// Guesses that save the output from growing.
+const USUAL_NUMBER_BYTES = 6;
+const USUAL_FIELD_BYTES = 24;
+
+/** One field of every line. */
+interface Field {
+  /** Absent if no value is null. Its bits count from `offset`. */
+  readonly validity: Uint8Array | undefined;
+  readonly offset: number;
+  readonly write: FieldWriter;
+}
 
 export interface CopyTextOptions {
   /** Values that start every line, such as the id of a load or a file. */
@@ -31,25 +42,57 @@ export function batchToCopyText(
 ): Uint8Array {
   const { rowsBefore = 0, label } = options;
   const rows = batch.numRows;
-  const output = new CopyOutput(rows * (metadata.columns.length + 2) * 12);
-  const extras = extraWriters(output, options);
-  const writers = [...extras, ...columnWriters(metadata, batch, output, options)];
-  let row = 0;
-  let slot = 0;
-  try {
-    for (; row < rows; row++) {
-      for (slot = 0; slot < writers.length; slot++) {
-        output.reserve(SMALL_FIELD_BYTES);
-        (writers[slot] as FieldWriter)(row);
-        output.byte(slot === writers.length - 1 ? NEWLINE : TAB);
-      }
-    }
-  } catch (error) {
+  const output = new CopyOutput(expectedBytes(metadata, batch));
+  const extras = extraWriters(output, options).map(
+    (write): Field => ({ validity: undefined, offset: 0, write }),
+  );
+  const fields = [...extras, ...columnFields(metadata, batch, output, options)];
+  const locate = (error: unknown, row: number, slot: number) => {
     const number = rowsBefore + row + 1;
     const column = metadata.columnNames[slot - extras.length] ?? '';
-    throw locateError(withinField(error, column), number, label && `${label}, row ${number}`);
-  }
+    return locateError(withinField(error, column), number, label && `${label}, row ${number}`);
+  };
+  for (let row = 0; row < rows && fields.length > 0; row++) writeLine(fields, row, output, locate);
   return output.finish();
+}
+
+function writeLine(
+  fields: readonly Field[],
+  row: number,
+  output: CopyOutput,
+  locate: (error: unknown, row: number, slot: number) => unknown,
+): void {
+  // Enough for one small value, and for a null in every field.
+  const room = SMALL_FIELD_BYTES + fields.length * (NULL.length + 1);
+  let slot = 0;
+  try {
+    output.reserve(room);
+    for (; slot < fields.length; slot++) {
+      const field = fields[slot] as Field;
+      if (field.validity !== undefined && !getBit(field.validity, field.offset + row)) {
+        output.nullField();
+        continue;
+      }
+      field.write(row);
+      output.byte(TAB);
+      output.reserve(room);
+    }
+  } catch (error) {
+    throw locate(error, row, slot);
+  }
+  output.bytes[output.length - 1] = NEWLINE;
+}
+
+function expectedBytes({ columns }: Metadata, { numRows, data }: RecordBatch): number {
+  const sizes = data.children.map((column, slot) => {
+    const kind = columns[slot]?.dataType.kind;
+    const usual = kind === 'int' || kind === 'float' ? USUAL_NUMBER_BYTES : USUAL_FIELD_BYTES;
+    if (kind !== 'string') return (numRows - column.nullCount) * usual;
+    const offsets = offsetsOf(column);
+    return (offsets.at(-1) as number) - (offsets[0] as number);
+  });
+  const separators = numRows * (columns.length * (NULL.length + 1) + USUAL_FIELD_BYTES);
+  return sizes.reduce((sum, size) => sum + size, separators);
 }
 
 function extraWriters(output: CopyOutput, options: CopyTextOptions): FieldWriter[] {
@@ -62,16 +105,20 @@ function extraWriters(output: CopyOutput, options: CopyTextOptions): FieldWriter
   return numbered ? [...writers, (row) => output.integer(rowsBefore + row + 1)] : writers;
 }
 
-function columnWriters(
+function columnFields(
   metadata: Metadata,
   batch: RecordBatch,
   output: CopyOutput,
   { listsAsJson = false }: CopyTextOptions,
-): FieldWriter[] {
+): Field[] {
   return metadata.columns.map(({ dataType }, slot) => {
     const data = batch.data.children[slot] as Data;
     const write = fieldWriter(data, dataType, output, listsAsJson);
-    const isValid = validityOf(data);
-    return isValid ? (row) => (isValid(row) ? write(row) : output.ascii(NULL)) : write;
+    if (dataType.kind === 'null') return { validity: newBitmap(data.length), offset: 0, write };
+    return {
+      validity: data.nullCount > 0 ? data.nullBitmap : undefined,
+      offset: data.offset,
+      write,
+    };
   });
 }

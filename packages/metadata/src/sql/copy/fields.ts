@@ -14,11 +14,12 @@ import { textReader } from '../../arrow/read/text.ts';
 import { mapped } from '../../arrow/read/values.ts';
 import { civilFromDays, daysFromCivil, SECONDS_PER_DAY } from '../../arrow/values/calendar.ts';
 import { ValueError } from '../../arrow/values/value-error.ts';
+import { viewOf } from '../../byte-view.ts';
 import { type DataType, isNested, type TypeOfKind } from '../../types/data-type.ts';
 import { quoteArrayItem } from '../literals.ts';
 import { isSqlArray } from '../types.ts';
 import { formatSqlDate, formatSqlTime, formatSqlTimestamp, holdsNul } from '../value-text.ts';
-import type { CopyOutput } from './output.ts';
+import { type CopyOutput, needsEscapes } from './output.ts';
 
 /** Writes one row's value, which is not null. */
 export type FieldWriter = (row: number) => void;
@@ -49,11 +50,11 @@ export function fieldWriter(
         ? longWriter(data, type, output)
         : (row) => output.integer(values[row]);
     case 'float':
+      return type.bits === 64 ? doubleWriter(data, type, output) : asciiWriter(data, type, output);
     case 'decimal':
-    case 'time': {
-      const read = sqlTextReader(data, type);
-      return (row) => output.ascii(read(row));
-    }
+      return decimalWriter(data, type, output);
+    case 'time':
+      return asciiWriter(data, type, output);
     case 'string':
       return stringWriter(data, output);
     case 'date':
@@ -99,6 +100,42 @@ function arrayReader(data: Data, { item }: TypeOfKind<'list'>): Reader<string> {
   return mapped(rangeReader(data, mapped(readItem, quoteArrayItem)), (items) => `{${items}}`);
 }
 
+function asciiWriter(data: Data, type: DataType, output: CopyOutput): FieldWriter {
+  const read = sqlTextReader(data, type);
+  return (row) => output.ascii(read(row));
+}
+
+/** No two numbers of up to 15 digits are the same double, so such digits are its shortest text. */
+function doubleWriter(data: Data, type: DataType, output: CopyOutput): FieldWriter {
+  const values: Float64Array = data.values;
+  const writeAny = asciiWriter(data, type, output);
+  return (row) => {
+    const value = values[row] as number;
+    const millionths = Math.round(value * 1e6);
+    if (Number.isSafeInteger(value) && !Object.is(value, -0)) {
+      output.integer(value);
+    } else if (value !== 0 && Math.abs(millionths) < 1e15 && millionths / 1e6 === value) {
+      output.decimal(millionths, 6);
+      output.trimZeros();
+    } else {
+      writeAny(row);
+    }
+  };
+}
+
+function decimalWriter(data: Data, type: TypeOfKind<'decimal'>, output: CopyOutput): FieldWriter {
+  const { scale } = type;
+  const writeAny = asciiWriter(data, type, output);
+  if (scale < 1 || scale > 9) return writeAny;
+  const words = wordsOf(data.values);
+  return (row) => {
+    const low = readInt64(words, row * 4);
+    const high = readInt64(words, row * 4 + 2);
+    if (Number.isSafeInteger(low) && high === (low < 0 ? -1 : 0)) output.decimal(low, scale);
+    else writeAny(row);
+  };
+}
+
 function longWriter({ values }: Data, type: TypeOfKind<'int'>, output: CopyOutput): FieldWriter {
   const words = wordsOf(values);
   const least = type.signed ? Number.MIN_SAFE_INTEGER : 0;
@@ -112,9 +149,12 @@ function longWriter({ values }: Data, type: TypeOfKind<'int'>, output: CopyOutpu
 function stringWriter(data: Data, output: CopyOutput): FieldWriter {
   const offsets = offsetsOf(data);
   const bytes = bytesOf(data.values);
-  const write = (row: number) =>
-    output.escaped(bytes, offsets[row] as number, offsets[row + 1] as number);
-  if (isUtf8(bytes.subarray(offsets[0], offsets[data.length]))) return write;
+  const view = viewOf(bytes);
+  const all = bytes.subarray(offsets[0], offsets[data.length]);
+  const write: FieldWriter = needsEscapes(all)
+    ? (row) => output.escaped(bytes, offsets[row] as number, offsets[row + 1] as number)
+    : (row) => output.plain(view, offsets[row] as number, offsets[row + 1] as number);
+  if (isUtf8(all)) return write;
   return (row) => {
     const value = bytes.subarray(offsets[row], offsets[row + 1]);
     if (!isUtf8(value)) throw new ValueError(value.toString(), 'is not valid UTF-8');
@@ -141,12 +181,12 @@ function timestampWriter(
   return (row) => {
     const { seconds, nanos } = read(row);
     const days = Math.floor(seconds / SECONDS_PER_DAY);
-    if (!hasPlainYear(days) || nanos % 1000 !== 0) {
+    if (!hasPlainYear(days) || (nanos | 0) % 1000 !== 0) {
       output.ascii(formatSqlTimestamp({ seconds, nanos }, zoned));
       return;
     }
     writeDay(days, output);
-    writeClock(seconds - days * SECONDS_PER_DAY, nanos / 1000, output);
+    writeClock((seconds - days * SECONDS_PER_DAY) | 0, (nanos / 1000) | 0, output);
     if (zoned) output.ascii('+00');
   };
 }
@@ -158,19 +198,14 @@ function hasPlainYear(days: number): boolean {
 function writeDay(days: number, output: CopyOutput): void {
   const { year, month, day } = civilFromDays(days);
   output.digits(year, 4);
-  output.byte(DASH);
-  output.digits(month, 2);
-  output.byte(DASH);
-  output.digits(day, 2);
+  output.pairAfter(DASH, month);
+  output.pairAfter(DASH, day);
 }
 
 function writeClock(seconds: number, micros: number, output: CopyOutput): void {
-  output.byte(SPACE);
-  output.digits(seconds / 3600, 2);
-  output.byte(COLON);
-  output.digits((seconds % 3600) / 60, 2);
-  output.byte(COLON);
-  output.digits(seconds % 60, 2);
+  output.pairAfter(SPACE, (seconds / 3600) | 0);
+  output.pairAfter(COLON, ((seconds % 3600) / 60) | 0);
+  output.pairAfter(COLON, seconds % 60);
   if (micros === 0) return;
   output.byte(DOT);
   output.digits(micros, 6);

@@ -1,0 +1,86 @@
+import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import {
+  batchesFromIpc,
+  batchesToIpc,
+  batchFromRows,
+  castBatch,
+  concatRanges,
+  rowsFromBatch,
+  rowType,
+  valueReader,
+} from '../../src/arrow/index.ts';
+import { exactly, tablesOf, types } from '../arbitraries.ts';
+
+const settings = { seed: 1, numRuns: 200 };
+
+const streams = fc.tuple(tablesOf(types, 40), fc.nat()).map(([{ metadata, rows }, cut]) => {
+  const batch = batchFromRows(metadata, rows);
+  const at = cut % (rows.length + 1);
+  return { metadata, rows, batch, bytes: batchesToIpc([batch.slice(0, at), batch.slice(at)]) };
+});
+
+const rowsIn = (metadata, batches) =>
+  exactly(
+    batches
+      .filter((batch) => batch.numRows > 0)
+      .flatMap((batch) => rowsFromBatch(metadata, castBatch(batch, metadata))),
+  );
+
+describe('an IPC stream', () => {
+  it("reads the same in Arrow's reader, and from Arrow's writer", () => {
+    const property = fc.property(streams, ({ metadata, rows, batch, bytes }) => {
+      expect(rowsIn(metadata, tableFromIPC(bytes).batches)).toEqual(exactly(rows));
+      const theirs = tableToIPC(new Table(batch.schema, [batch]), 'stream');
+      expect(rowsIn(metadata, batchesFromIpc(theirs))).toEqual(exactly(rows));
+    });
+    fc.assert(property, settings);
+  });
+
+  it('is refused when it is cut off anywhere', () => {
+    const property = fc.property(streams, fc.nat(), ({ bytes }, cut) => {
+      expect(() => batchesFromIpc(bytes.subarray(0, cut % bytes.length))).toThrow('cut short');
+    });
+    fc.assert(property, settings);
+  });
+
+  it('never shows memory outside itself when a byte after its schema has changed', () => {
+    const viewsOf = (data) => [...data.buffers, ...data.children.flatMap(viewsOf)];
+    const property = fc.property(streams, fc.nat(), fc.nat(255), ({ bytes }, place, byte) => {
+      const stream = new Uint8Array(bytes.length * 3).subarray(bytes.length, bytes.length * 2);
+      stream.set(bytes);
+      const schemaEnd = 8 + Buffer.from(bytes).readInt32LE(4);
+      stream[schemaEnd + (place % (bytes.length - schemaEnd))] = byte;
+      let views = [];
+      try {
+        views = batchesFromIpc(stream).flatMap(({ data }) => viewsOf(data));
+      } catch {
+        return;
+      }
+      for (const view of views.filter((each) => each?.length)) {
+        expect(view.byteOffset).toBeGreaterThanOrEqual(bytes.length);
+        expect(view.byteOffset + view.byteLength).toBeLessThanOrEqual(bytes.length * 2);
+      }
+    });
+    fc.assert(property, { ...settings, numRuns: 500 });
+  });
+});
+
+it('joins any ranges of rows, also of a slice', () => {
+  const spans = fc.array(fc.tuple(fc.nat(), fc.nat()), { minLength: 1, maxLength: 4 });
+  const property = fc.property(tablesOf(types, 40), spans, ({ metadata, rows }, all) => {
+    fc.pre(rows.length > 3);
+    const { data } = batchFromRows(metadata, rows).slice(3);
+    const ranges = all.map((pair) => {
+      const [start, end] = pair.map((n) => n % (data.length + 1)).sort((a, b) => a - b);
+      return { data, start, end };
+    });
+    const joined = concatRanges(ranges);
+    const read = valueReader(joined, rowType(metadata));
+    const expected = ranges.flatMap(({ start, end }) => rows.slice(3 + start, 3 + end));
+    const found = Array.from({ length: joined.length }, (_, row) => read(row));
+    expect(exactly(found)).toEqual(exactly(expected));
+  });
+  fc.assert(property, settings);
+});
