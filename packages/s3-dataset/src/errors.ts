@@ -19,7 +19,8 @@ export type DatasetErrorCode =
   | 'CLEANUP_FAILED'
   | 'BUCKET_NOT_FOUND'
   | 'ACCESS_DENIED'
-  | 'STORE_FAILED';
+  | 'STORE_FAILED'
+  | 'WORKER_FAILED';
 
 export class DatasetError extends LakekitError<DatasetErrorCode> {
   override readonly name = 'DatasetError';

@@ -10,7 +10,7 @@ import { Metadata, parseS3Url, stringifyJson } from '@lakekit/metadata';
 import { batchFromRows } from '@lakekit/metadata/arrow';
 import { useMinio, useTempDir } from '@lakekit/testkit/vitest';
 import { expect } from 'vitest';
-import { loadParquet } from '../src/codec/tasks.ts';
+import { loadParquet } from '../src/codec/codec.ts';
 import { readRows } from '../src/index.ts';
 
 // Many tests store empty partition values, and those that care about warnings take them.

@@ -1,113 +1,71 @@
 import { availableParallelism } from 'node:os';
-import { LakekitError } from '@lakekit/metadata';
-import { batchesFromIpc, batchesToIpc } from '@lakekit/metadata/arrow';
-import type { ParquetPart } from '@lakekit/metadata/parquet';
-import type { RecordBatch } from 'apache-arrow';
-import type { Tinypool } from 'tinypool';
-import type { WorkerOptions } from '../options.ts';
 import {
-  encodeRowGroup,
-  type FileFormat,
-  loadParquet,
-  type Task,
-  type TaskResult,
-} from './tasks.ts';
+  joinPieces,
+  loadParquetCodec,
+  type ParquetCodec,
+  type ParquetPart,
+} from '@lakekit/metadata/parquet';
+import type { Unpacked } from '@lakekit/metadata/parquet/unpack';
+import type { RecordBatch } from 'apache-arrow';
+import type { WorkerOptions } from '../options.ts';
+import { Crew } from './crew.ts';
+import type { FileFormat } from './file-format.ts';
+import { loadWasm, type Result, type Task } from './tasks.ts';
 
-/** Below this much Arrow data, a worker takes longer to start and warm up than it saves. */
-const LARGE_JOB_BYTES = 256 * 1024 * 1024;
+/** Below this much Arrow data, a worker takes longer to start than it saves. */
+const LARGE_JOB_BYTES = 96 * 1024 * 1024;
+/** However small a file is, parquet-wasm takes as long for it as for this much data. */
+const BYTES_PER_FILE = 32 * 1024;
 const MAX_DEFAULT_WORKERS = 3;
-/** A worker has its next tasks at hand while this thread is busy with one of its own. */
-const TASKS_PER_WORKER = 3;
-const IDLE_MS = 2000;
-/** The built file, also when this one runs from source. */
-const WORKER = new URL('../../dist/codec/worker.js', import.meta.url);
 
-const pools = new Map<number, Promise<Tinypool>>();
+let parquet: Promise<ParquetCodec> | undefined;
+
+export function loadParquet(): Promise<ParquetCodec> {
+  parquet ??= loadParquetCodec(async () => loadWasm());
+  return parquet;
+}
 
 /** Encodes and decodes for one job: in this thread, and once the job is large in workers too. */
 export class Codec {
-  readonly #workers: number;
-  readonly #schemas = new WeakMap<FileFormat, string>();
-  /** Each is told whether a worker takes it. */
-  readonly #waiting: ((isSent: boolean) => void)[] = [];
-  #bytesUntilLarge: number;
-  #sent = 0;
-  #isTurnDue = false;
+  readonly #crew: Crew;
+  readonly #largeBytes: number;
+  #expectedBytes = 0;
+  #decodedBytes = 0;
 
   constructor({ workers }: WorkerOptions) {
-    this.#workers = workers ?? Math.min(availableParallelism() - 1, MAX_DEFAULT_WORKERS);
-    this.#bytesUntilLarge = workers === undefined ? LARGE_JOB_BYTES : 0;
+    this.#crew = Crew.of(workers ?? Math.min(availableParallelism() - 1, MAX_DEFAULT_WORKERS));
+    this.#largeBytes = workers === undefined ? LARGE_JOB_BYTES : 0;
   }
 
-  /** Tells of about this many more bytes of Arrow data to come. */
-  expect(bytes: number): void {
-    const wasSmall = this.#bytesUntilLarge > 0;
-    this.#bytesUntilLarge -= bytes;
+  /** Tells of about this many more bytes of Arrow data, and files, to come. */
+  expect(bytes: number, files = 0): void {
+    this.#expectedBytes += bytes + files * BYTES_PER_FILE;
     // A worker can start while the rows are still being sorted. A failure comes again with a task.
-    if (wasSmall && this.#bytesUntilLarge <= 0 && this.#workers > 0) {
-      poolOf(this.#workers)
-        .then((pool) => pool.run(undefined, { name: 'warmUp' }))
-        .catch(() => {});
-    }
+    if (this.#isLarge()) this.#crew.start().catch(() => {});
   }
 
   /** A Parquet file of these rows. */
   async encode(format: FileFormat, batches: readonly RecordBatch[]): Promise<Uint8Array> {
-    if (batches.length === 0 || !(await this.#turn())) return encodeRowGroup(format, batches);
-    const schema = this.#schemas.get(format) ?? format.stored.toJson();
-    this.#schemas.set(format, schema);
-    const ipc = batchesToIpc(batches);
-    return this.#send({ schema, compression: format.compression, ipc }, ipc);
-  }
-
-  async decode(part: ParquetPart, hasColumns: boolean): Promise<RecordBatch[]> {
-    if (!hasColumns || !(await this.#turn())) return (await loadParquet()).decode(part);
-    return batchesFromIpc(await this.#send({ part }, part.bytes));
-  }
-
-  #turn(): Promise<boolean> {
-    return new Promise((start) => {
-      this.#waiting.push(start);
-      this.#dispatch();
-    });
-  }
-
-  // This thread takes one task in each round of the event loop, which keeps the transfers going.
-  #dispatch(): void {
-    const room = this.#bytesUntilLarge <= 0 ? this.#workers * TASKS_PER_WORKER : 0;
-    for (; this.#sent < room && this.#waiting.length > 0; this.#sent++)
-      this.#waiting.shift()?.(true);
-    if (this.#waiting.length === 0 || this.#isTurnDue) return;
-    this.#isTurnDue = true;
-    setImmediate(() => {
-      this.#isTurnDue = false;
-      this.#waiting.shift()?.(false);
-      this.#dispatch();
-    });
-  }
-
-  async #send(task: Task, bytes: Uint8Array): Promise<Uint8Array> {
-    try {
-      const pool = await poolOf(this.#workers);
-      const result: TaskResult = await pool.run(task, { transferList: [bytes.buffer] as never });
-      if (result instanceof Uint8Array) return result;
-      throw new LakekitError(result.code, result.problem, result.remedy);
-    } finally {
-      this.#sent--;
-      this.#dispatch();
+    const options = { compression: format.compression, storedMetadata: format.stored };
+    const pieces: Uint8Array[] = [];
+    for (const draft of (await loadParquet()).draft(format.columns, batches, options)) {
+      pieces.push((await this.#run({ draft })) as Uint8Array);
     }
+    return joinPieces(pieces);
   }
-}
 
-function poolOf(maxThreads: number): Promise<Tinypool> {
-  const start = async () => {
-    const { Tinypool } = await import('tinypool');
-    const limits = { minThreads: 0, maxThreads, concurrentTasksPerWorker: TASKS_PER_WORKER };
-    // Frequent small collections free the buffers of finished tasks.
-    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-    return new Tinypool({ filename: WORKER.href, idleTimeout: IDLE_MS, resourceLimits, ...limits });
-  };
-  const pool = pools.get(maxThreads) ?? start();
-  pools.set(maxThreads, pool);
-  return pool;
+  async decode(part: ParquetPart): Promise<RecordBatch[]> {
+    const unpacked = (await this.#run({ part })) as Unpacked[];
+    for (const { ipc } of unpacked) this.#decodedBytes += ipc.length;
+    return (await loadParquet()).batchesOf(part, unpacked);
+  }
+
+  async #run(task: Task): Promise<Result> {
+    if (this.#isLarge()) await this.#crew.start();
+    return this.#crew.run(task);
+  }
+
+  #isLarge(): boolean {
+    return Math.max(this.#expectedBytes, this.#decodedBytes) >= this.#largeBytes;
+  }
 }

@@ -57,6 +57,7 @@ function testOf(operator: Operator, values: readonly (Ordered | null)[]): Predic
   const limit = values[0] as Ordered;
   switch (operator) {
     case 'in':
+      if (values.length === 1 && !Number.isNaN(limit)) return (value) => value === limit;
       return (value) => set.has(value);
     case 'notIn':
       return (value) => value !== null && !set.has(value);

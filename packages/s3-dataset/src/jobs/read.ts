@@ -15,10 +15,19 @@ import type { DatasetUrl } from '../store/open.ts';
 
 /** A read with a limit is likely to stop early, so it fetches little ahead. */
 const LIMITED_AHEAD = 4;
+/** A caller that takes the whole result has shown that there is more room. */
+const WHOLE_AHEAD_BYTES = 128 * 1024 * 1024;
 
 /** Streams a dataset, or one Parquet file, as it stands now. */
 export async function scanDataset(url: DatasetUrl, given?: ReadOptions): Promise<TableSource> {
-  const options: ReadOptions = checkOptions(readShape, given, 'scanDataset');
+  return startScan(url, checkOptions(readShape, given, 'scanDataset'));
+}
+
+async function startScan(
+  url: DatasetUrl,
+  options: ReadOptions,
+  aheadBytes?: number,
+): Promise<TableSource> {
   const { columns, limit } = options;
   const isNarrow = columns !== undefined || limit !== undefined;
   const { dataset, metadata, files, predicates } = await select(
@@ -30,9 +39,11 @@ export async function scanDataset(url: DatasetUrl, given?: ReadOptions): Promise
   const wantsAll = !isNarrow && predicates.length === 0;
   const codec = new Codec(options);
   const share = output.columns.length / metadata.columns.length;
-  if (limit === undefined) codec.expect(sumOf(files, arrowBytesOf) * share);
+  // A limit or a filter may leave little to decode.
+  if (limit === undefined && predicates.length === 0)
+    codec.expect(sumOf(files, arrowBytesOf) * share, files.length);
   const ahead = Math.min(concurrencyOf(options), limit === undefined ? Infinity : LIMITED_AHEAD);
-  const all = scanFiles({ dataset, codec, output, predicates, wantsAll, ahead }, files);
+  const all = scanFiles({ dataset, codec, output, predicates, wantsAll, ahead, aheadBytes }, files);
   return { metadata: output, batches: upToLimit(all, options) };
 }
 
@@ -52,15 +63,15 @@ async function* upToLimit(
 }
 
 /** Reads a dataset, or one Parquet file, into an Arrow table. */
-export async function readDataset(url: DatasetUrl, options?: ReadOptions): Promise<Table> {
-  checkOptions(readShape, options, 'readDataset');
-  return tableFromSource(await scanDataset(url, options));
+export async function readDataset(url: DatasetUrl, given?: ReadOptions): Promise<Table> {
+  const options = checkOptions(readShape, given, 'readDataset');
+  return tableFromSource(await startScan(url, options, WHOLE_AHEAD_BYTES));
 }
 
 /** Reads a dataset, or one Parquet file, into plain objects with exact values. */
-export async function readRows(url: DatasetUrl, options?: ReadOptions): Promise<Row[]> {
-  checkOptions(readShape, options, 'readRows');
-  const { metadata, batches } = await scanDataset(url, options);
+export async function readRows(url: DatasetUrl, given?: ReadOptions): Promise<Row[]> {
+  const options = checkOptions(readShape, given, 'readRows');
+  const { metadata, batches } = await startScan(url, options, WHOLE_AHEAD_BYTES);
   const rows: Row[] = [];
   for await (const batch of batches) {
     for (const row of rowsFromBatch(metadata, batch, rows.length)) rows.push(row);

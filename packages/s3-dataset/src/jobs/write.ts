@@ -97,8 +97,7 @@ async function upsertRows(
     for await (const batch of batches) {
       options.signal?.throwIfAborted();
       index.add(batch, metadata);
-      queue.push(batch.data);
-      await queue.spill();
+      await queue.store(batch);
       options.onProgress?.({ phase: 'reading keys', done: index.rows, unit: 'rows' });
     }
     const holders = await target.findHolders(index);

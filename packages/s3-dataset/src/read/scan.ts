@@ -37,7 +37,7 @@ export interface Scan {
   readonly wantsAll: boolean;
   /** How many files or row groups, and how many bytes of them, to work on ahead of the reader. */
   readonly ahead: number;
-  readonly aheadBytes?: number;
+  readonly aheadBytes?: number | undefined;
 }
 
 interface FileBatch {
@@ -119,7 +119,7 @@ async function readGroup(
   names: readonly string[],
 ): Promise<FileBatch[]> {
   const part = await fetchPart(source.file, source.footer, group, names);
-  const stored = await scan.codec.decode(part, names.length > 0);
+  const stored = await scan.codec.decode(part);
   try {
     const batches = stored.map((batch) => assemble(scan, source, batch, names));
     return batches

@@ -1,4 +1,4 @@
-// Calls that move no data are synchronous here: a trip through the thread pool costs far more.
+// Calls that move little data are synchronous here: a trip through the thread pool costs far more.
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { DatasetError } from '../errors.ts';
@@ -6,7 +6,12 @@ import { DatasetError } from '../errors.ts';
 /** How often a step is tried again after a rival's clean-up took away something that it needs. */
 const RACE_ATTEMPTS = 5;
 
-export const readAt = promisify(fs.read);
+/** A read may have to wait for the disk, and a write only fills the system's cache. */
+const LITTLE_BYTES = { read: 32 * 1024, write: 256 * 1024 };
+const READS_PER_TURN = 32;
+
+let reads = 0;
+const read = promisify(fs.read);
 const append = promisify(fs.appendFile);
 const sync = promisify(fs.fsync);
 
@@ -33,13 +38,25 @@ export function despiteRaces(step: () => void): void {
   step();
 }
 
+/** Returns how many bytes it got. */
+export async function readAt(file: number, bytes: Uint8Array, position: number): Promise<number> {
+  // The event loop needs its turns, for a write's heartbeat and for Ctrl-C.
+  const isTurnDue = ++reads % READS_PER_TURN === 0;
+  if (bytes.length <= LITTLE_BYTES.read && !isTurnDue)
+    return fs.readSync(file, bytes, 0, bytes.length, position);
+  return (await read(file, bytes, 0, bytes.length, position)).bytesRead;
+}
+
 export async function writeDurably(
   path: string,
   body: Uint8Array | AsyncIterable<Uint8Array>,
 ): Promise<void> {
   const file = fs.openSync(path, 'ax');
   try {
-    for await (const chunk of body instanceof Uint8Array ? [body] : body) await append(file, chunk);
+    for await (const chunk of body instanceof Uint8Array ? [body] : body) {
+      if (chunk.length <= LITTLE_BYTES.write) fs.appendFileSync(file, chunk);
+      else await append(file, chunk);
+    }
     await sync(file);
   } finally {
     fs.closeSync(file);

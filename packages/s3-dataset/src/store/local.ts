@@ -82,8 +82,8 @@ export class LocalStore implements Store {
     const file = unlessMissing(() => fs.openSync(path, 'r'));
     if (file === undefined) throw datasetChanged(path, 'was deleted while it was being read');
     try {
-      const bytes = new Uint8Array(end - start);
-      const { bytesRead } = await readAt(file, bytes, 0, bytes.length, start);
+      const bytes = new Uint8Array(Buffer.allocUnsafeSlow(end - start).buffer);
+      const bytesRead = await readAt(file, bytes, start);
       const { tag } = describe(object.key, fs.fstatSync(file));
       if (bytesRead === bytes.length && tag === object.tag) return bytes;
       throw datasetChanged(path, 'was replaced while it was being read');

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { createRequire } from 'node:module';
 import type * as Sdk from '@aws-sdk/client-s3';
 import { s3ClientSettings } from '@lakekit/metadata';
 import type { StorageOptions, StoreOptions } from '../options.ts';
@@ -25,7 +26,8 @@ export interface S3Connection {
 let shared: { readonly settings: string; readonly client: Sdk.S3Client } | undefined;
 
 export async function connectToS3(options: StoreOptions & StorageOptions): Promise<S3Connection> {
-  const sdk = await import('@aws-sdk/client-s3');
+  // An import would first scan the module for the names that it exports.
+  const sdk = createRequire(import.meta.url)('@aws-sdk/client-s3') as typeof Sdk;
   const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const signal = options.signal && AbortSignal.any([options.signal]);
   // Each request under way listens to it.

@@ -3,36 +3,50 @@ import {
   batchesFromIpc,
   batchesToIpc,
   batchFromColumns,
-  concatData,
+  concatRanges,
+  type RowRange,
   type Spool,
   type SpoolEntry,
   usedBytes,
 } from '@lakekit/metadata/arrow';
-import type { Data, RecordBatch } from 'apache-arrow';
+import type { RecordBatch } from 'apache-arrow';
 
 /** Rows that wait their turn, in memory or in a spool that many queues share. */
 export class BatchQueue {
-  /** Of all its rows, as Arrow data. */
-  bytes = 0;
   readonly #metadata: Metadata;
   readonly #spool: Spool;
   readonly #spooled: SpoolEntry[] = [];
-  readonly #held: Data[] = [];
+  readonly #held: RowRange[] = [];
+  #heldBytes = 0;
+  #spooledBytes = 0;
 
   constructor(metadata: Metadata, spool: Spool) {
     this.#metadata = metadata;
     this.#spool = spool;
   }
 
-  /** @param rows A batch's `data`, or a slice of it, which costs far less to make than a batch. */
-  push(rows: Data): void {
+  /** What its rows take as Arrow data: as pushed while they are held, and measured once spilled. */
+  get bytes(): number {
+    return this.#spooledBytes + this.#heldBytes;
+  }
+
+  /** @param rows Of a batch's `data`. */
+  push(rows: RowRange, bytes: number): void {
     this.#held.push(rows);
-    this.bytes += usedBytes(rows);
+    this.#heldBytes += bytes;
+  }
+
+  /** Puts a whole batch into the spool. */
+  async store({ data }: RecordBatch): Promise<void> {
+    this.#held.push({ data, start: 0, end: data.length });
+    await this.spill();
   }
 
   async spill(): Promise<void> {
     if (this.#held.length === 0) return;
-    this.#spooled.push(await this.#spool.write(batchesToIpc([this.#takeHeld()])));
+    const batch = this.#takeHeld();
+    this.#spooledBytes += usedBytes(batch.data);
+    this.#spooled.push(await this.#spool.write(batchesToIpc([batch])));
   }
 
   /** Gives the rows in their order, and lets go of them. */
@@ -44,8 +58,14 @@ export class BatchQueue {
   }
 
   #takeHeld(): RecordBatch {
-    const held = this.#held.splice(0);
-    const rows = held.length === 1 ? (held[0] as Data) : concatData(held);
-    return batchFromColumns(this.#metadata, rows.children);
+    this.#heldBytes = 0;
+    return batchOfRanges(this.#metadata, this.#held.splice(0));
   }
+}
+
+/** A single range is not copied. */
+export function batchOfRanges(metadata: Metadata, ranges: readonly RowRange[]): RecordBatch {
+  const { data, start, end } = ranges[0] as RowRange;
+  const rows = ranges.length === 1 ? data.slice(start, end - start) : concatRanges(ranges);
+  return batchFromColumns(metadata, rows.children);
 }

@@ -3,7 +3,7 @@ import { RowGrouper, usedBytes } from '@lakekit/metadata/arrow';
 import { ParquetJoiner } from '@lakekit/metadata/parquet';
 import type { RecordBatch } from 'apache-arrow';
 import type { Codec } from '../codec/codec.ts';
-import { type FileFormat, fileFormatOf } from '../codec/tasks.ts';
+import { type FileFormat, fileFormatOf } from '../codec/file-format.ts';
 import { type Prefetch, prefetch, sumOf } from '../concurrency.ts';
 import { DatasetError } from '../errors.ts';
 import type { DataFile } from '../layout/data-file.ts';
@@ -14,7 +14,11 @@ import type { Destination } from './session.ts';
 
 const MIB = 1024 * 1024;
 const ROW_GROUP_BYTES = 16 * MIB;
-const ENCODE_AHEAD = { count: 4, bytes: 32 * MIB };
+/** Partitions are written side by side. The root is alone, and must keep every thread busy. */
+const ENCODE_AHEAD = {
+  partition: { count: 4, bytes: 32 * MIB },
+  root: { count: 8, bytes: 80 * MIB },
+};
 /** Disks and MinIO allow a name of 255 bytes, and S3 a key of 1,024. */
 const MAX_NAME_BYTES = 255;
 const MAX_KEY_BYTES = 1024;
@@ -64,7 +68,8 @@ export class FileWriter {
 
   /** Writes batches of `format.columns` into as few files in this folder as the limits allow. */
   async write(folder: string, batches: AsyncIterable<RecordBatch>): Promise<void> {
-    const pieces = prefetch(this.#encodings(batches), ENCODE_AHEAD)[Symbol.asyncIterator]();
+    const ahead = folder === '' ? ENCODE_AHEAD.root : ENCODE_AHEAD.partition;
+    const pieces = prefetch(this.#encodings(batches), ahead)[Symbol.asyncIterator]();
     try {
       let next: Piece | undefined = (await pieces.next()).value;
       while (next) next = await this.#writeFile(folder, next, pieces);

@@ -71,8 +71,7 @@ async function keepStoredTypes(source: PreparedSource, stored: Metadata): Promis
   try {
     for await (const batch of source.batches) {
       kept = kept.filter((column) => fits(batch, metadata, column));
-      queue.push(batch.data);
-      await queue.spill();
+      await queue.store(batch);
     }
   } catch (error) {
     await spool.close();

@@ -1,16 +1,16 @@
 import { PassThrough } from 'node:stream';
 import { mapConcurrently } from '@lakekit/metadata';
 import {
-  batchFromColumns,
   concatBatches,
   RowGrouper,
+  type RowRange,
   Spool,
   usedBytes,
 } from '@lakekit/metadata/arrow';
-import type { Data, RecordBatch } from 'apache-arrow';
-import { Budget } from '../concurrency.ts';
+import type { RecordBatch } from 'apache-arrow';
+import { Budget, sumOf } from '../concurrency.ts';
 import { concurrencyOf, type StoreOptions } from '../options.ts';
-import { BatchQueue } from './batch-queue.ts';
+import { BatchQueue, batchOfRanges } from './batch-queue.ts';
 import type { FileWriter } from './file-writer.ts';
 import { Splitter } from './splitter.ts';
 
@@ -18,6 +18,9 @@ const MIB = 1024 * 1024;
 /** Input is sorted this much at a time, so that each partition gets a piece worth handling. */
 const RUN_BYTES = 16 * MIB;
 const RUN_ROWS = 1_000_000;
+/** A run's batches are joined first if each would give a partition fewer rows than this. */
+const PIECE_ROWS = 64;
+const USUAL_PARTITIONS = 64;
 /** Past this, the rows that wait for their partition's file go to a temporary file. */
 const HELD_BYTES = 64 * MIB;
 /** A caller that holds its whole input has shown that there is more room. */
@@ -116,24 +119,30 @@ export class Sink {
   /** Returns the lanes that got nothing. */
   async #sort(run: readonly RecordBatch[]): Promise<Iterable<string>> {
     if (run.length === 0) return [];
-    const batch = concatBatches(run);
     const idle = new Set(this.#lanes.keys());
-    let isHeld = false;
-    for (const [partition, rows] of this.#splitter.split(batch)) {
-      const lane = this.#lanes.get(partition);
-      if (lane) await this.#feed(lane, rows);
-      else this.#queueOf(partition).push(rows);
-      isHeld ||= !lane;
-      idle.delete(partition);
-    }
-    if (isHeld) this.#heldBytes += usedBytes(batch.data);
+    const rowsEach = sumOf(run, (batch) => batch.numRows) / run.length;
+    const isWorthJoining = rowsEach < Math.max(this.#queues.size, USUAL_PARTITIONS) * PIECE_ROWS;
+    for (const batch of isWorthJoining ? [concatBatches(run)] : run) await this.#deal(batch, idle);
     const progress = { phase: 'sorting', done: this.#rows, unit: 'rows' };
     if (this.#lanes.size === 0) this.#options.onProgress?.(progress);
     return idle;
   }
 
-  async #feed({ input, written }: Lane, rows: Data): Promise<void> {
-    const batch = batchFromColumns(this.#writer.format.columns, rows.children);
+  async #deal(batch: RecordBatch, idle: Set<string>): Promise<void> {
+    const bytes = usedBytes(batch.data);
+    let isHeld = false;
+    for (const [partition, rows] of this.#splitter.split(batch)) {
+      const lane = this.#lanes.get(partition);
+      if (lane) await this.#feed(lane, rows);
+      else this.#queueOf(partition).push(rows, (bytes * (rows.end - rows.start)) / batch.numRows);
+      isHeld ||= !lane;
+      idle.delete(partition);
+    }
+    if (isHeld) this.#heldBytes += bytes;
+  }
+
+  async #feed({ input, written }: Lane, rows: RowRange): Promise<void> {
+    const batch = batchOfRanges(this.#writer.format.columns, [rows]);
     await Promise.race([new Promise((taken) => input.write(batch, taken)), written]);
   }
 
@@ -175,6 +184,7 @@ export class Sink {
 
   async #writeRest(carried: ReadonlyMap<string, Carried>): Promise<void> {
     const partitions = [...new Set([...this.#queues.keys(), ...carried.keys()])].sort();
+    this.#writer.codec.expect(0, partitions.length);
     const budget = new Budget(WRITING_BYTES);
     await mapConcurrently(partitions, concurrencyOf(this.#options), (partition) => {
       const [first, second] = [carried.get(partition), this.#queues.get(partition)];

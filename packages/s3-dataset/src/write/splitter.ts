@@ -1,7 +1,13 @@
 import { type Metadata, partitionFolder } from '@lakekit/metadata';
-import { batchFromColumns, columnsOf, takeData } from '@lakekit/metadata/arrow';
+import {
+  batchFromColumns,
+  columnsOf,
+  type RowRange,
+  sortByGroup,
+  takeData,
+} from '@lakekit/metadata/arrow';
 import type { Data, RecordBatch } from 'apache-arrow';
-import type { FileFormat } from '../codec/tasks.ts';
+import type { FileFormat } from '../codec/file-format.ts';
 import { DatasetError } from '../errors.ts';
 import { partitionTextReader } from '../layout/partition-values.ts';
 import { KeyTable } from './key-table.ts';
@@ -31,18 +37,18 @@ export class Splitter {
     this.#keys = new KeyTable(stored.partitions.map((name) => stored.requireColumn(name).dataType));
   }
 
-  /** Each partition that the batch has rows of, with those rows, which are slices of one batch. */
-  *split(batch: RecordBatch): Iterable<[folder: string, rows: Data]> {
+  /** Each partition that the batch has rows of, with those rows, which all lie in one batch. */
+  *split(batch: RecordBatch): Iterable<[folder: string, rows: RowRange]> {
     const { stored, columns } = this.#format;
     const keys = columnsNamed(batch, stored, stored.partitions);
     const { data } = batchFromColumns(columns, columnsNamed(batch, stored, columns.columnNames));
     const numbers = this.#keys.add(keys);
     this.#nameNewPartitions(keys, numbers);
-    const { rows, starts } = sortRows(numbers, this.#keys.size);
-    const sorted = rows.every((row, at) => row === at) ? data : takeData(data, rows);
+    const { order, starts } = sortByGroup(numbers, this.#keys.size);
+    const sorted = isAscending(numbers) ? data : takeData(data, order);
     for (const [number, folder] of this.#folders.entries()) {
       const [start, end] = [starts[number] as number, starts[number + 1] as number];
-      if (end > start) yield [folder, sorted.slice(start, end - start)];
+      if (end > start) yield [folder, { data: sorted, start, end }];
     }
   }
 
@@ -64,14 +70,9 @@ export class Splitter {
   }
 }
 
-/** A counting sort of the rows by their numbers, which are below `count`. */
-function sortRows(numbers: Int32Array, count: number): { rows: Uint32Array; starts: Uint32Array } {
-  const starts = new Uint32Array(count + 1);
-  for (let row = 0; row < numbers.length; row++) (starts[(numbers[row] as number) + 1] as number)++;
-  for (let at = 0; at < count; at++) (starts[at + 1] as number) += starts[at] as number;
-  const next = starts.slice();
-  const rows = new Uint32Array(numbers.length);
-  for (let row = 0; row < rows.length; row++)
-    rows[(next[numbers[row] as number] as number)++] = row;
-  return { rows, starts };
+function isAscending(numbers: Int32Array): boolean {
+  for (let row = 1; row < numbers.length; row++) {
+    if ((numbers[row] as number) < (numbers[row - 1] as number)) return false;
+  }
+  return true;
 }

@@ -131,7 +131,7 @@ export class Target {
   /** The rows of these files for writing again, without those whose keys `replaced` has. */
   carry(files: readonly DataFile[], replaced?: KeyIndex): Map<string, Carried> {
     const groups = groupBy(files.toSorted(byAge), ({ folder }) => this.names.canonical(folder));
-    this.writer.codec.expect(sumOf(files, arrowBytesOf));
+    this.writer.codec.expect(sumOf(files, arrowBytesOf), files.length);
     const carry = (group: DataFile[]) => ({
       bytes: sumOf(group, arrowBytesOf),
       batches: () => this.#reread(group, replaced),

@@ -1,5 +1,5 @@
 import { type Metadata, mapConcurrently } from '@lakekit/metadata';
-import { takeRows, validityOf } from '@lakekit/metadata/arrow';
+import { columnsOf, takeRows, validityOf } from '@lakekit/metadata/arrow';
 import type { Data, RecordBatch } from 'apache-arrow';
 import type { Codec } from '../codec/codec.ts';
 import { DatasetError } from '../errors.ts';
@@ -60,6 +60,11 @@ export class KeyIndex {
   survivors(batch: RecordBatch, metadata: Metadata): Uint32Array | undefined {
     const numbers = this.#table.find(columnsNamed(batch, metadata, this.metadata.columnNames));
     return rowsWhere(numbers.length, (row) => numbers[row] === -1);
+  }
+
+  /** Whether the input has the key of any row of a batch of the key columns. */
+  matches(keys: RecordBatch): boolean {
+    return this.#table.hasAny(columnsOf(keys));
   }
 
   /** Conditions that every key of the input passes. */
@@ -146,10 +151,10 @@ export async function findHolders(
     ahead: 2,
     aheadBytes: SEARCH_AHEAD_BYTES,
   };
+  codec.expect(0, candidates.length);
   let done = 0;
   const holds = async (file: DataFile) => {
-    for await (const batch of scanFiles(scan, [file]))
-      if (index.survivors(batch, output)) return true;
+    for await (const batch of scanFiles(scan, [file])) if (index.matches(batch)) return true;
     return false;
   };
   const answers = await mapConcurrently(

@@ -1,7 +1,7 @@
 import { isDataKey, parsePartitionPath } from '@lakekit/metadata';
 import { rowsFromSource } from '@lakekit/metadata/arrow';
 import { vi } from 'vitest';
-import { loadParquet } from '../../src/codec/tasks.ts';
+import { loadParquet } from '../../src/codec/codec.ts';
 import { listAll, type Store } from '../../src/store/store.ts';
 import { MemoryStore } from './memory-store.ts';
 

@@ -1,0 +1,16 @@
+import type { Metadata } from '@lakekit/metadata';
+import type { Compression } from '@lakekit/metadata/parquet';
+
+/** How the files of one write are encoded. */
+export interface FileFormat {
+  /** The dataset's schema, which goes into each footer. */
+  readonly stored: Metadata;
+  /** The columns that go into the files: all but the partitions. */
+  readonly columns: Metadata;
+  readonly compression: Compression;
+}
+
+export function fileFormatOf(stored: Metadata, compression: Compression): FileFormat {
+  const names = stored.columnNames.filter((name) => !stored.partitions.includes(name));
+  return { stored, columns: stored.select(names), compression };
+}
