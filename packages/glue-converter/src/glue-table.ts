@@ -1,3 +1,6 @@
+import { createRequire } from 'node:module';
+import type * as GlueSdk from '@aws-sdk/client-glue';
+import type * as S3Sdk from '@aws-sdk/client-s3';
 import {
   awsClientSettings,
   checkOptions,
@@ -29,6 +32,9 @@ import {
 } from './run/options.ts';
 import { readAhead } from './run/registered.ts';
 import { type SyncReport, syncPartitions } from './run/sync.ts';
+
+// The SDK is CommonJS, which `import()` scans for its exports first, at half the cost again.
+const require = createRequire(import.meta.url);
 
 export interface DeployReport extends Omit<Deployment, 'table'> {
   readonly database: string;
@@ -62,7 +68,7 @@ export class GlueTable {
     const { DatabaseName, TableInput } = definition.input;
     // A partition that Glue cannot hold is refused before the table is touched.
     placePartitions(call.partitions ?? [], TableInput, call.emptyAsNull);
-    const entry = await this.#open(DatabaseName, TableInput.Name, call);
+    const entry = this.#open(DatabaseName, TableInput.Name, call);
     const ifExists = call.ifExists ?? this.#settings.ifExists ?? 'update';
     const deployment = await deployTable({ ...call, entry, definition, ifExists });
     const { table, ...outcome } = deployment;
@@ -82,7 +88,7 @@ export class GlueTable {
   /** The schema of a table in the catalog. Deploying it as it is changes nothing. */
   async generateToMeta(options: PullOptions): Promise<Metadata> {
     const call = checkOptions(pullOptionsShape, options, 'generateToMeta');
-    const entry = await this.#open(call.database, call.table, call);
+    const entry = this.#open(call.database, call.table, call);
     const request = {
       database: entry.names.DatabaseName,
       properties: call.glueTableProperties ?? undefined,
@@ -95,7 +101,7 @@ export class GlueTable {
   /** Registers the given partitions, or those that are found under the table's location. */
   async syncPartitions(options: SyncOptions): Promise<SyncReport> {
     const call = checkOptions(syncOptionsShape, options, 'syncPartitions');
-    const entry = await this.#open(call.database, call.table, call);
+    const entry = this.#open(call.database, call.table, call);
     const ahead = readAhead(entry, call);
     const table = await entry.requireTable().finally(() => ahead);
     assertPlainTable(table, entry.label);
@@ -109,12 +115,8 @@ export class GlueTable {
     });
   }
 
-  async #open(
-    database: string,
-    table: string,
-    { signal, onProgress }: RunOptions,
-  ): Promise<CatalogEntry> {
-    const sdk = await import('@aws-sdk/client-glue');
+  #open(database: string, table: string, { signal, onProgress }: RunOptions): CatalogEntry {
+    const sdk: typeof GlueSdk = require('@aws-sdk/client-glue');
     const { region, catalogId, concurrency } = this.#settings;
     // Not the settings' `maxAttempts`, which `CatalogEntry` would multiply by its own.
     this.#glue ??= new sdk.GlueClient({
@@ -125,8 +127,8 @@ export class GlueTable {
     return new CatalogEntry(connection, database, table);
   }
 
-  async #connectS3({ signal, onProgress }: RunOptions): Promise<S3Connection> {
-    const sdk = await import('@aws-sdk/client-s3');
+  #connectS3({ signal, onProgress }: RunOptions): S3Connection {
+    const sdk: typeof S3Sdk = require('@aws-sdk/client-s3');
     const { region } = this.#settings;
     this.#s3 ??= new sdk.S3Client({ ...s3ClientSettings(), ...(region && { region }) });
     return { sdk, client: this.#s3, signal, onProgress };

@@ -43,7 +43,7 @@ type Result = { readonly file: string } & (
   | { readonly action: 'failed'; readonly code: string; readonly message: string }
 );
 
-const TABLES_AT_ONCE = 8;
+const TABLES_AT_ONCE = 16;
 
 /** Every file is checked before the first call. After that, a table that fails stops no other. */
 export async function deploy(

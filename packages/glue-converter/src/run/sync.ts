@@ -38,7 +38,7 @@ export interface SyncJob {
   readonly prune: boolean;
   readonly emptyAsNull: boolean;
   readonly dryRun: boolean;
-  readonly connectS3: () => Promise<S3Connection>;
+  readonly connectS3: () => S3Connection;
   readonly warn: Warn;
 }
 
@@ -94,11 +94,7 @@ async function discover({
     );
   }
   const keys = foldedNames(table.PartitionKeys);
-  const { partitions, strays, hasOpenWrite } = await findPartitions(
-    await connectS3(),
-    location,
-    keys,
-  );
+  const { partitions, strays, hasOpenWrite } = await findPartitions(connectS3(), location, keys);
   if (strays.count > 0) {
     const folders = keys.map((key) => `${key}=.../`).join('');
     const message = `Queries will not see the data files outside ${folders} folders`;
@@ -121,7 +117,7 @@ async function abandoned<Item>(
   partitionOf: (item: Item) => PartitionInput,
 ): Promise<Item[]> {
   if (items.length === 0) return [];
-  const s3 = await job.connectS3();
+  const s3 = job.connectS3();
   const locations = items.map((item) => locationOf(partitionOf(item)));
   let done = 0;
   const inUse = await mapConcurrently(
