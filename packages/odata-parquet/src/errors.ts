@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { isLakekitError, LakekitError } from '@lakekit/metadata';
 
 export type ODataErrorCode =
@@ -15,7 +16,9 @@ export type ODataErrorCode =
   | 'TABLE_CHANGED'
   | 'VERSION_MISMATCH'
   | 'OUTPUT_BUSY'
-  | 'OUTPUT_INVALID';
+  | 'OUTPUT_INVALID'
+  | 'DISK_FULL'
+  | 'WORKER_FAILED';
 
 export class ODataError extends LakekitError<ODataErrorCode> {
   override readonly name = 'ODataError';
@@ -33,6 +36,17 @@ export function isNotFound(error: unknown): boolean {
 export function absentIfRefused(error: unknown): undefined {
   if (hasCode(error, 'REQUEST_REFUSED', 'RESPONSE_INVALID')) return undefined;
   throw error;
+}
+
+/** For `catch`: names the place and the remedy if a disk or a quota is full. */
+export function explainFullDisk(cause: unknown, path: string, remedy: string): never {
+  if (!['ENOSPC', 'EDQUOT'].includes((cause as NodeJS.ErrnoException)?.code ?? '')) throw cause;
+  const problem = `The disk has no room left for ${path}.`;
+  throw new ODataError('DISK_FULL', problem, remedy, { cause, details: { file: path } });
+}
+
+export function explainFullTemp(cause: unknown): never {
+  return explainFullDisk(cause, tmpdir(), 'Free some space, or set TMPDIR to another folder.');
 }
 
 /** For `catch`: undefined if a file or folder does not exist. */

@@ -20,7 +20,7 @@ export interface ServiceOptions extends RunOptions {
   readonly ipv4?: boolean | undefined;
   /** Your own undici dispatcher, which is left open. */
   readonly dispatcher?: Dispatcher | undefined;
-  /** Threads that decode large pages. Defaults to 2; with 0 all runs in this thread. */
+  /** Threads that encode Parquet. Defaults to the cores less one, at most 2; with 0 none. */
   readonly workers?: number | undefined;
 }
 

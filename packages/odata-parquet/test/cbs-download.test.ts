@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { Metadata } from '@lakekit/metadata';
 import { generateCbsTable, rowsOf } from '@lakekit/testkit/odata/index';
@@ -280,6 +289,17 @@ describe('resuming', () => {
       rowsOf(table.sets.Observations).map((row) => row.Value),
     );
     expect(readdirSync(out)).toEqual([ID]);
+  });
+
+  it.runIf(existsSync('/dev/full'))('follows a full disk, which is named', async () => {
+    const { cbs, out, pages } = await failedDownload(v4, 300);
+    spoil(cbs, /skip=600/, () => symlinkSync('/dev/full', join(pages, '2.page')), 1);
+    await expect(download(out)).rejects.toMatchObject({
+      code: 'DISK_FULL',
+      message: expect.stringMatching(`${ID}. Free some space`),
+    });
+    rmSync(join(pages, '2.page'));
+    expect(await download(out)).toMatchObject({ resumedPages: 2 });
   });
 
   it('fetches a damaged page again', async () => {

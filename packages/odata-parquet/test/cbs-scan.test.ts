@@ -2,7 +2,7 @@ import { closeSource, formatDate } from '@lakekit/metadata/arrow';
 import { seededRandom } from '@lakekit/testkit';
 import { generateCbsTable, rowsOf } from '@lakekit/testkit/odata/index';
 import { useTempDir } from '@lakekit/testkit/vitest';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { widen } from '../src/cbs/wide.ts';
 import { parsePeriod } from '../src/decode/periods.ts';
 import {
@@ -56,6 +56,47 @@ describe('scanCbsTable', () => {
     const controller = new AbortController();
     const options = { signal: controller.signal, onWarning: () => controller.abort('enough') };
     await expect(scan('v4', options)).rejects.toBe('enough');
+  });
+
+  it.each([false, true])(
+    'refuses a service that ignores where (two passes: %s)',
+    async (twoPass) => {
+      const cbs = await useCbs({ tables: [v4] });
+      const all = await (await fetch(`${cbs.roots.v4}/${v4.id}/Observations`)).text();
+      spoil(cbs, /Observations/, { body: all });
+      const rows = rowsOfSource(scan('v4', { where: { RegioS: ['GM0001'] }, twoPass }));
+      await expect(rows).rejects.toThrow(/RegioS code "GM0002".*ignores \$filter/);
+    },
+  );
+
+  it('fetches the column of where to check it, and leaves it out if select does', async () => {
+    const cbs = await useCbs({ tables: [v4] });
+    const rows = await rowsOfSource(
+      scan('v4', { where: { RegioS: ['GM0001'] }, select: ['Value'] }),
+    );
+    expect(Object.keys(rows[0])).toEqual(['Value']);
+    expect(cbs.requests.some(({ target }) => target.includes('$select=Id,RegioS,Value'))).toBe(
+      true,
+    );
+  });
+
+  it('trims any white space off a code, however it is spelt', async () => {
+    const spellings = [' a', 'a\r\n', '\u00a0a  ', ' é ', '  ', '', 'a b', null];
+    const rows = spellings.map((RegioS, at) => ({ ...v3.sets.TypedDataSet.at(at), RegioS }));
+    await useCbs({ tables: [withSets(v3, { TypedDataSet: rows })] });
+    const codes = (await rowsOfSource(scan('v3'))).map((row) => row.RegioS);
+    expect(codes).toEqual(spellings.map((code) => code?.trim() ?? null));
+  });
+
+  it('asks for the second page before the first has come', async () => {
+    const cbs = await useCbs({ tables: [generateCbsTable({ regions: 401 }).v3] });
+    const hasSecond = () => cbs.requests.some(({ target }) => target.endsWith('&$skip=10000'));
+    cbs.intercept(async ({ target }) => {
+      if (target.includes('TypedDataSet?')) await vi.waitUntil(hasSecond, 60_000);
+      return undefined;
+    });
+    expect(await rowsOfSource(scan('v3'))).toHaveLength(10_025);
+    expect(cbs.requests.filter(({ target }) => target.includes('TypedDataSet?'))).toHaveLength(2);
   });
 
   it.each(['v3', 'v4'])('finds codes in %s whether or not they are padded', async (odata) => {

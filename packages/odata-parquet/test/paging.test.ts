@@ -293,6 +293,16 @@ describe('requests', () => {
     expect(await numbersAt(service, { ipv4: true })).toEqual([1]);
   });
 
+  it('take an empty body that claims to be zipped as empty', async () => {
+    const headers = { 'content-encoding': 'gzip', location: '/Moved' };
+    const service = await useService({
+      ...METADATA,
+      '/Items': { status: 302, headers },
+      '/Moved': page([1]),
+    });
+    expect(await numbersAt(service, { retries: 0 })).toEqual([1]);
+  });
+
   it('carry the headers to the first origin only, past links and redirects', async () => {
     const other = await useService({ '/Linked': page([2], '/Moved'), '/Moved': page([3]) });
     const service = await useService({

@@ -3,7 +3,7 @@ import { rowsFromSource } from '@lakekit/metadata/arrow';
 import { commandOf, runCommand } from '@lakekit/testkit';
 import { startCbsStandIn, startHttpStandIn } from '@lakekit/testkit/odata/index';
 import { onTestFinished, vi } from 'vitest';
-import { parquetCodec } from '../src/decode/pages.ts';
+import { parquetCodec } from '../src/write/encoder.ts';
 
 /** No pauses between retries, and no warnings on the console. */
 export const QUICK = { retryDelay: 0, onWarning() {} };

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { parseType } from '@lakekit/metadata';
-import { batchesFromIpc, jsonReader, rowsFromBatch, rowType } from '@lakekit/metadata/arrow';
+import { jsonReader, rowsFromBatch, rowType } from '@lakekit/metadata/arrow';
 import { useTempDir } from '@lakekit/testkit/vitest';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { convertPages, parquetCodec } from '../src/decode/pages.ts';
+import { PageDecoder } from '../src/decode/pages.ts';
 import { metadataOfPlan, plainPlan } from '../src/decode/plan.ts';
 import { entitySetToParquet, scanEntitySet } from '../src/index.ts';
+import { parquetCodec } from '../src/write/encoder.ts';
 import { edmx, itemsMetadata, QUICK, rowsOfSource, typesOf, useService } from './support.ts';
 
 const tempDir = useTempDir();
@@ -270,36 +271,60 @@ describe('the page decoder', () => {
     return pad(`{${pick(fc.shuffledSubarray, members, { minLength: members.length })}}`);
   }
 
-  it('agrees with JSON.parse', async () => {
-    const property = fc.asyncProperty(
+  /** Lets the decoder drain the body each time that `step` more bytes have come. */
+  function decode(body, step = body.length) {
+    const options = { isTentative: true, keep: (batch) => batch };
+    const decoder = new PageDecoder(plan, { url: 'http://h.invalid/' }, options);
+    let held = Buffer.alloc(0);
+    for (let at = 0; at < body.length; at += step) {
+      held = Buffer.concat([held, body.subarray(at, at + step)]);
+      const { start, end } = (step < body.length && decoder.drain(held)) || { start: 0, end: 0 };
+      held = Buffer.concat([held.subarray(0, start), held.subarray(end)]);
+    }
+    return decoder.finish(held);
+  }
+
+  it('agrees with JSON.parse, however the bytes come', () => {
+    const steps = fc.integer({ min: 1, max: 200 });
+    const property = fc.property(
       fc.array(row, { maxLength: 4 }),
       fc.gen(),
-      async (value, pick) => {
+      steps,
+      (value, pick, step) => {
         const json = spell(
           { value, '@odata.nextLink': 'http://h.invalid/n?a', '@other': [{ value: [] }] },
           pick,
         );
-        const pages = [{ url: 'http://h.invalid/', body: Buffer.from(json) }];
-        const part = await convertPages({ plan, pages, format: 'ipc', isTentative: true });
-        const rows = batchesFromIpc(part.bytes).flatMap((batch) =>
-          rowsFromBatch(metadataOfPlan(plan), batch),
-        );
-        expect(rows).toEqual(JSON.parse(json).value);
-        expect(part.next).toBe('http://h.invalid/n?a');
+        const [whole, streamed] = [decode(Buffer.from(json)), decode(Buffer.from(json), step)];
+        for (const { slices, ...summary } of [whole, streamed]) {
+          const rows = slices.flatMap((batch) => rowsFromBatch(metadataOfPlan(plan), batch));
+          expect(rows).toEqual(JSON.parse(json).value);
+          expect(summary).toMatchObject({
+            next: 'http://h.invalid/n?a',
+            rows: value.length,
+            firstRow: whole.firstRow,
+          });
+        }
       },
     );
-    await fc.assert(property, { seed: 3, numRuns: 200 });
+    fc.assert(property, { seed: 3, numRuns: 200 });
   });
 
-  it('takes no part of a page for the whole', async () => {
+  it.each([3, 1000])('takes no part of a page for the whole, in steps of %i', (step) => {
     const body = Buffer.from(
-      '{"value":[{"Id":12,"Nâme\\"":"\\u00e9","Value":-1.5e3,"Tags":[{"On":true}]},{"Value":null}]}',
+      '{"value":[{"Id":12,"Nâme\\"":"\\ud83d\\ude00","Value":-1.5e3,"Tags":[{"On":true}]},{"Value":null}]}',
     );
     for (let end = 0; end < body.length; end++) {
-      const pages = [{ url: 'http://h.invalid/', body: body.subarray(0, end) }];
-      await expect(convertPages({ plan, pages, format: 'ipc' })).rejects.toMatchObject({
-        code: 'RESPONSE_BROKEN',
-      });
+      expect(() => decode(body.subarray(0, end), step)).toThrow(
+        expect.objectContaining({ code: 'RESPONSE_BROKEN' }),
+      );
     }
+  });
+
+  it('names the row and the byte of a fault far into a page', () => {
+    const start = `{"value":[${'{"Id":1},'.repeat(20_000)}`;
+    const decodeWith = (end) => () => decode(Buffer.from(start + end), 50_000);
+    expect(decodeWith(`{"Id":1.5}${',{}'.repeat(30_000)}]}`)).toThrow('row 20001, column "Id"');
+    expect(decodeWith(']}')).toThrow(`at byte ${start.length}:`);
   });
 });

@@ -1,5 +1,10 @@
-import { derivedType } from '../decode/codes.ts';
-import { type Derivation, type OutputColumn, type Plan, plainPlan } from '../decode/plan.ts';
+import {
+  type Derivation,
+  derivedType,
+  type OutputColumn,
+  type Plan,
+  plainPlan,
+} from '../decode/plan.ts';
 import { ODataError } from '../errors.ts';
 import type { CbsTableOptions } from '../options.ts';
 import type { EntitySet } from '../read/entity-set.ts';
@@ -15,7 +20,7 @@ import {
   measuresOf,
   titlesOf,
 } from './columns.ts';
-import { filterOf, requireKnown } from './query.ts';
+import { codesToKeep, filterOf, requireKnown } from './query.ts';
 import type { CbsTable } from './table.ts';
 
 const PERIOD_PARTS = {
@@ -24,8 +29,8 @@ const PERIOD_PARTS = {
   frequency: 'The length of the period',
 } as const;
 
-/** With its key, in a usual table. */
-const BYTES_PER_VALUE = 20;
+/** Only a guess rests on these: a page is used if the one before it links to it. */
+const PAGE_ROWS = { v3: 10_000, v4: 100_000 };
 
 const V4_DESCRIPTIONS: [string, string][] = [
   ['Measure', 'The code of the measure, as in MeasureCodes'],
@@ -45,8 +50,7 @@ export async function describeDataSet(
   ]);
   const fields = model?.fieldsAt([name]) ?? (await describedFields(table, name));
   const { select } = options;
-  const certainRows = options.where || options.filter ? 0 : (count ?? 0);
-  table.session.converter.expect(certainRows * fields.length * BYTES_PER_VALUE);
+  const where = codesToKeep(options);
   const names = fields.map((field) => field.name);
   for (const column of select ?? []) requireKnown('column', column, names);
   const [$filter, derived, descriptions] = await Promise.all([
@@ -54,8 +58,9 @@ export async function describeDataSet(
     derivedColumns(table, dimensions, options),
     describeColumns(table, dimensions),
   ]);
-  // The id is always fetched, as it shows whether pages were repeated.
-  const $select = select && [...new Set([table.names.id, ...select])].join(',');
+  // The id shows whether pages were repeated, and the codes whether the filter was applied.
+  const checked = [table.names.id, ...(where?.keys() ?? [])];
+  const $select = select && [...new Set([...checked, ...select])].join(',');
   const isKey = (field: string) =>
     field === 'Measure' || dimensions.some((each) => each.name === field);
   const isPadded = (field: string) => !!options.trimText || isKey(field);
@@ -66,13 +71,15 @@ export async function describeDataSet(
     url,
     declared,
     total: count,
+    // How a link spells a query is not known before one has come.
+    pageRows: ($filter ?? $select) === undefined ? PAGE_ROWS[table.version] : undefined,
     equalRows: 'impossible',
     expectedRows: $filter === undefined ? count : undefined,
     needsSurvey: !!options.twoPass || !isFixed(declared),
     plan(layout) {
       const plan = extendPlan(plainPlan(name, layout, declared), select, derived, descriptions);
       const description = textOf(table.info, 'Title');
-      return { ...plan, table: { ...plan.table, description }, idField: table.names.id };
+      return { ...plan, table: { ...plan.table, description }, idField: table.names.id, where };
     },
     async verify(tally) {
       await table.refuseIfRepublished();

@@ -13,8 +13,7 @@ import {
   outputShape,
 } from '../options.ts';
 import type { Session } from '../read/session.ts';
-import { writeDurably } from '../write/parquet-file.ts';
-import { inWorkFolder, type WorkFolder } from '../write/work-folder.ts';
+import { inWorkFolder, type WorkFolder, writeDurably } from '../write/work-folder.ts';
 import { textOf } from './catalogue.ts';
 import {
   type DownloadedFile,

@@ -16,25 +16,31 @@ export function requireKnown(what: string, name: string, known: readonly string[
   throw new ODataError('OPTION_INVALID', problem, `There are: ${listed}`);
 }
 
+/** The codes of `where` by dimension, with no padding. */
+export function codesToKeep({ where }: CbsTableOptions): Map<string, string[]> | undefined {
+  const trimmed = (codes: readonly string[]) => codes.map((code) => code.trim());
+  return where && new Map(Object.entries(where).map(([name, codes]) => [name, trimmed(codes)]));
+}
+
 /** `where` and `filter` as one `$filter`. */
 export async function filterOf(
   table: CbsTable,
   dimensions: readonly Dimension[],
-  { where = {}, filter }: CbsTableOptions,
+  options: CbsTableOptions,
 ): Promise<string | undefined> {
   const names = [
     ...dimensions.map(({ name }) => name),
     ...(table.version === 'v4' ? ['Measure'] : []),
   ];
-  const conditions = Object.entries(where).map(async ([dimension, given]) => {
+  const conditions = [...(codesToKeep(options) ?? [])].map(async ([dimension, codes]) => {
     requireKnown('dimension', dimension, names);
     const known = [...(await titlesOf(table, dimension)).keys()];
-    const codes = given.map((code) => code.trim());
     for (const code of codes) requireKnown(`${dimension} code`, code, known);
     // v3 compares with the padding, and its code lists do not always show how much there is.
     const column = table.version === 'v3' ? `trim(${dimension})` : dimension;
     return codes.map((code) => `${column} eq ${quoteLiteral(code)}`).join(' or ');
   });
+  const { filter } = options;
   const all = [...(await Promise.all(conditions)), ...(filter === undefined ? [] : [filter])];
   return all.length > 1 ? all.map((condition) => `(${condition})`).join(' and ') : all[0];
 }

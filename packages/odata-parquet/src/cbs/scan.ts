@@ -10,7 +10,6 @@ import {
   cbsTableShape,
   versionShape,
 } from '../options.ts';
-import { scanSet } from '../read/scan.ts';
 import { Session } from '../read/session.ts';
 import { textOf } from './catalogue.ts';
 import { type Dimension, dimensionsOf, type Measure, measuresOf } from './columns.ts';
@@ -18,7 +17,6 @@ import { describeDataSet } from './data-set.ts';
 import { idShape, openTable } from './open.ts';
 import { rootsOf } from './roots.ts';
 import type { CbsTable } from './table.ts';
-import { widen } from './wide.ts';
 
 const scanShape = z.strictObject({ ...cbsTableShape, id: idShape, odata: versionShape });
 const infoShape = z.strictObject({ ...cbsShape, id: idShape });
@@ -59,8 +57,15 @@ export async function scanCbsTable(id: string, options: CbsScanOptions): Promise
   const checked = checkOptions(scanShape, { ...options, id }, 'scanCbsTable');
   refuseWideSelection(checked);
   return cbsSession(checked).open(async (session) => {
-    const table = await openTable(session, id, checked);
-    const set = await describeDataSet(table, checked);
+    const describe = async () => {
+      const table = await openTable(session, id, checked);
+      return { table, set: await describeDataSet(table, checked) };
+    };
+    // Arrow loads while the service is asked.
+    const [{ table, set }, { scanSet }] = await Promise.all([
+      describe(),
+      import('../read/scan.ts'),
+    ]);
     const pivot = await pivotOf(table, checked);
     const long = await scanSet(session, set);
     return { ...(await (pivot?.(long, set.total ?? 0) ?? long)), modified: table.modified };
@@ -109,6 +114,7 @@ export function refuseWideSelection({ wide, select }: CbsTableOptions): void {
 export async function pivotOf(table: CbsTable, options: CbsTableOptions) {
   if (!options.wide || table.version === 'v3') return undefined;
   const [dimensions, measures] = await Promise.all([dimensionsOf(table), measuresOf(table)]);
+  const { widen } = await import('./wide.ts');
   const pivot = {
     dimensions: dimensions.map(({ name }) => name),
     measures,

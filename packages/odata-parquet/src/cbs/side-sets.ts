@@ -55,15 +55,14 @@ export async function writeSideSet(
   // v3 says here, and only here, which kind of row this is.
   const kind = set === 'DataProperties' ? [{ name: 'odata.type', shape: leaf('string') }] : [];
   const declared = markPadded([...kind, ...fields], (name) => JOIN_KEYS.test(name));
-  const layout = await surveyLayout(declared, () => pages.map(bodyOf));
+  const bodies = pages.map(bodyOf);
+  const layout = await surveyLayout(declared, bodies, () => bodies);
   // No key is claimed, as trimming could make two of them equal.
   const plan = plainPlan(set, layout, []);
   const columns = plan.columns.map(({ source, column }) => {
     return { source, column: { ...column, name: source === 'odata.type' ? 'odata_type' : source } };
   });
-  // A worker takes away the bytes that it is given, and the table may be asked for these again.
-  const copies = pages.map((page) => ({ ...page, bytes: Buffer.from(page.bytes) }));
-  return writeParts(table.session, { ...plan, columns }, copies, to);
+  return writeParts(table.session, { ...plan, columns }, pages, to);
 }
 
 function usualFields({ version }: CbsTable, set: string): Field[] {

@@ -1,51 +1,74 @@
 import { join } from 'node:path';
+import { mapConcurrently } from '@lakekit/metadata';
 import { readFooter } from '@lakekit/metadata/parquet';
-import { parquetCodec } from '../decode/pages.ts';
-import { downloadSet, type Written, writeDurably } from '../write/parquet-file.ts';
-import type { WorkFolder } from '../write/work-folder.ts';
+import { parquetCodec } from '../write/encoder.ts';
+import type { Written } from '../write/parquet-file.ts';
+import { type WorkFolder, writeDurably } from '../write/work-folder.ts';
 import { describeDataSet } from './data-set.ts';
 import type { CbsDownloadOptions } from './download.ts';
 import type { DownloadedFile } from './manifest.ts';
 import { pivotOf } from './scan.ts';
-import { writeSideSet } from './side-sets.ts';
 import type { CbsTable } from './table.ts';
 
 const UNTYPED = 'UntypedDataSet';
 const WIDE = 'Wide';
+const FILES_AT_ONCE = 5;
 
 /** Writes the Parquet file and the schema file of each set into the staged folder. */
 export async function stageSets(table: CbsTable, work: WorkFolder, options: CbsDownloadOptions) {
   const { data } = table.names;
   const fileOf = (set: string) => join(work.staged, `${set}.parquet`);
   const to = (set: string) => ({ file: fileOf(set), compression: options.compression });
-  const written = new Map<string, Written>();
+  const written = new Map<string, DownloadedFile>();
+  const add = async (set: string, report: Written) => {
+    written.set(set, await writeSchema(work.staged, set, report));
+  };
   const sideSets = table.sets.filter((set) => set !== data && set !== UNTYPED);
   const dataSets = options.untyped && table.sets.includes(UNTYPED) ? [data, UNTYPED] : [data];
   const sidePages = Promise.all(sideSets.map((set) => table.pages(set)));
   const resumption = { key: table.revision, maxAgeMs: table.modified === '' ? 0 : Infinity };
   let resumedPages = 0;
 
+  const describe = async (name: string) => {
+    const set = await describeDataSet(table, options, name);
+    table.session.encoder.expect(set);
+    return set;
+  };
   // All that describes the table comes first, so that the check after the last page covers it.
-  const describing = Promise.all(dataSets.map((name) => describeDataSet(table, options, name)));
-  const [sets] = await Promise.all([describing, sidePages]);
-  for (const set of sets) {
-    const download = { ...to(set.name), ...resumption, pages: join(work.pages, set.name) };
-    const report = await downloadSet(table.session, set, download);
-    resumedPages += report.resumedPages;
-    written.set(set.name, report);
-  }
-  for (const set of sideSets) written.set(set, await writeSideSet(table, set, to(set)));
-  const wide = await writeWide(table, fileOf(data), fileOf(WIDE), options);
-  if (wide) written.set(WIDE, wide);
-  const files = [...written].map(([set, report]) => writeSchema(work.staged, set, report));
-  return { files: await Promise.all(files), resumedPages };
+  // Meanwhile the code that needs Arrow loads.
+  const [sets, { downloadSet }, { writeSideSet }] = await Promise.all([
+    Promise.all(dataSets.map(describe)),
+    import('../write/parquet-file.ts'),
+    import('./side-sets.ts'),
+    sidePages,
+  ]);
+  const writeData = async () => {
+    for (const set of sets) {
+      const download = { ...to(set.name), ...resumption, pages: join(work.pages, set.name) };
+      const report = await downloadSet(table.session, set, download);
+      resumedPages += report.resumedPages;
+      await add(set.name, report);
+    }
+    const wide = await writeWide(table, fileOf(data), fileOf(WIDE), options);
+    if (wide) await add(WIDE, wide);
+  };
+  // These fill the time in which the figures are awaited.
+  const writeSide = (set: string) => async () => add(set, await writeSideSet(table, set, to(set)));
+  await mapConcurrently([writeData, ...sideSets.map(writeSide)], FILES_AT_ONCE, (write) => write());
+  const files = [...new Set([...dataSets, ...sideSets, WIDE])].flatMap(
+    (set) => written.get(set) ?? [],
+  );
+  return { files, resumedPages };
 }
 
 async function writeWide(table: CbsTable, from: string, file: string, options: CbsDownloadOptions) {
   const pivot = await pivotOf(table, options);
   if (!pivot) return undefined;
   const parquet = await parquetCodec();
-  const wide = await pivot(await parquet.scan(from), (await readFooter(from)).rows);
+  const { isNeededInWide } = await import('./wide.ts');
+  const footer = await readFooter(from);
+  const columns = footer.metadata.columnNames.filter(isNeededInWide);
+  const wide = await pivot(await parquet.scan(from, { footer, columns }), footer.rows);
   const chunks = parquet.encodeStream(wide, { compression: options.compression });
   const bytes = await writeDurably(file, chunks);
   return { metadata: wide.metadata, rows: (await readFooter(file)).rows, bytes };

@@ -1,8 +1,7 @@
-import type { Part } from '../decode/pages.ts';
 import { hasCode, isNotFound, ODataError } from '../errors.ts';
 import { showUrl, withQuery } from '../fetch/urls.ts';
 import type { CbsVersion } from '../options.ts';
-import { collect, jsonParts, plainRows } from '../read/parts.ts';
+import { collect, jsonParts, type Part, plainRows } from '../read/parts.ts';
 import type { Session } from '../read/session.ts';
 import { fetchCount } from '../read/tally.ts';
 import { fetchSchemas } from '../schema/edmx.ts';

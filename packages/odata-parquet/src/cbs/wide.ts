@@ -1,27 +1,24 @@
 import type { ColumnDict, Metadata } from '@lakekit/metadata';
 import {
-  batchesFromIpc,
-  batchesToIpc,
   batchFromColumns,
   columnsOf,
-  concatBatches,
-  Spool,
-  type SpoolEntry,
+  sortByGroup,
   type TableSource,
   takeData,
-  takeRows,
   validityOf,
   withRelease,
 } from '@lakekit/metadata/arrow';
 import type { Data, RecordBatch } from 'apache-arrow';
-import { CodeBook } from '../decode/codes.ts';
+import { CodeBook } from '../decode/code-book.ts';
 import { ODataError } from '../errors.ts';
+import { Buckets, type Cells, type Runs } from './buckets.ts';
 import { describeMeasure, type Measure } from './columns.ts';
+import { numberCombinations } from './grouping.ts';
 
-/** The cells of one wide row may lie anywhere, so they are first dealt out to buckets of this size. */
-const BUCKET_ROWS = 250_000;
 const BATCH_CELLS = 1_000_000;
-const CELL_COLUMNS = /^(Id|Measure(_label|_unit)?|ValueAttribute|Value|StringValue)$/;
+const SOURCES = ['Value', 'StringValue'] as const;
+const CELL_COLUMNS = ['Measure', ...SOURCES];
+const LONG_ONLY = /^(Id|Measure_label|Measure_unit|ValueAttribute)$/;
 
 export interface Pivot {
   readonly dimensions: readonly string[];
@@ -37,74 +34,76 @@ interface MeasureColumn {
   readonly column: ColumnDict;
   /** The measure's number in the code book, or -1. */
   readonly measure: number;
-  readonly source: 'Value' | 'StringValue';
+  readonly source: (typeof SOURCES)[number];
+}
+
+/** Whether the wide form needs this column of the long one. */
+export function isNeededInWide(name: string): boolean {
+  return !LONG_ONLY.test(name);
 }
 
 /** v4's observations with a row for each combination of codes, and a column for each measure. */
 export async function widen(long: TableSource, pivot: Pivot): Promise<TableSource> {
-  const cells = new Cells(long.metadata, pivot);
+  const table = new LongTable(long.metadata, pivot);
+  const values = SOURCES.map((name) => long.metadata.requireColumn(name));
+  const buckets = new Buckets(table.shared, values, pivot.cells);
   try {
-    for await (const batch of long.batches) await cells.add(batch);
+    for await (const batch of long.batches) {
+      pivot.signal.throwIfAborted();
+      await buckets.add(table.cellsOf(batch));
+    }
   } catch (error) {
-    await cells.close();
+    await buckets.close();
     throw error;
   }
-  const measures = cells.measureColumns();
-  const carried = long.metadata.columns.filter(({ name }) => !CELL_COLUMNS.test(name));
-  const columns = [...carried, ...measures.map(({ column }) => column)];
+  const measures = table.measureColumns();
+  const columns = [...table.shared, ...measures.map(({ column }) => column)];
   const metadata = long.metadata.with({ name: 'Wide', columns, primary_key: [] });
   async function* batches() {
-    for await (const bucket of cells.buckets()) {
-      for (const { firstCells, cellsOf } of cells.slices(bucket)) {
-        const take = (name: string, rows: Int32Array) => takeData(cells.column(bucket, name), rows);
+    for await (const runs of buckets.read()) {
+      pivot.signal.throwIfAborted();
+      const valuesOf = ({ source }: MeasureColumn) => runs.values[SOURCES.indexOf(source)] as Data;
+      for (const { firstRuns, cellsOf } of table.slices(runs)) {
         yield batchFromColumns(metadata, [
-          ...carried.map(({ name }) => take(name, firstCells)),
-          ...measures.map(({ source, measure }) => take(source, cellsOf(measure))),
+          ...runs.shared.map((column) => takeData(column, firstRuns)),
+          ...measures.map((each) => takeData(valuesOf(each), cellsOf(each.measure))),
         ]);
       }
     }
   }
-  return { metadata, batches: withRelease(batches(), () => cells.close()) };
+  return { metadata, batches: withRelease(batches(), () => buckets.close()) };
 }
 
-class Cells {
+/** What is known of the codes and measures of the long form. */
+class LongTable {
+  /** The dimensions, and the columns that follow from them. */
+  readonly shared: Metadata['columns'];
   readonly #metadata: Metadata;
   readonly #pivot: Pivot;
-  readonly #spool = new Spool();
-  readonly #buckets: SpoolEntry[][];
-  readonly #books: CodeBook[];
+  readonly #dimensions: { readonly book: CodeBook; readonly slot: number }[];
   readonly #measures = new CodeBook();
-  /** The measures that have a value in each of the two columns. */
-  readonly #filled = { Value: new Set<number>(), StringValue: new Set<number>() };
+  /** By measure, whether it has a value in each of the two columns. */
+  readonly #filled: Record<MeasureColumn['source'], boolean[]> = { Value: [], StringValue: [] };
 
   constructor(metadata: Metadata, pivot: Pivot) {
+    this.shared = metadata.columns.filter(
+      ({ name }) => isNeededInWide(name) && !CELL_COLUMNS.includes(name),
+    );
     this.#metadata = metadata;
     this.#pivot = pivot;
-    this.#books = pivot.dimensions.map(() => new CodeBook());
-    this.#buckets = Array.from({ length: Math.ceil((pivot.cells + 1) / BUCKET_ROWS) }, () => []);
+    this.#dimensions = pivot.dimensions.map((name) => {
+      return { book: new CodeBook(), slot: this.shared.indexOf(metadata.requireColumn(name)) };
+    });
   }
 
-  column(batch: RecordBatch, name: string): Data {
-    this.#metadata.requireColumn(name);
-    return columnsOf(batch)[this.#metadata.columnNames.indexOf(name)] as Data;
-  }
-
-  async add(batch: RecordBatch): Promise<void> {
-    this.#pivot.signal.throwIfAborted();
-    this.#noteFilled(batch);
-    const hashes = new Int32Array(batch.numRows);
-    for (const numbers of this.#codeNumbers(batch)) {
-      for (let row = 0; row < hashes.length; row++) {
-        hashes[row] = Math.imul((hashes[row] as number) + (numbers[row] as number) + 1, 0x9e3779b1);
-      }
+  cellsOf(batch: RecordBatch): Cells {
+    const measures = this.#measures.numbersOf(this.#column(batch, 'Measure'));
+    for (const name of SOURCES) {
+      this.#noteFilled(this.#filled[name], this.#column(batch, name), measures);
     }
-    const bucketOf = hashes.map((hash) => (hash >>> 12) % this.#buckets.length);
-    const { order, starts } = sortByGroup(bucketOf, this.#buckets.length);
-    for (const [bucket, entries] of this.#buckets.entries()) {
-      const rows = order.subarray(starts[bucket], starts[bucket + 1]);
-      if (rows.length > 0)
-        entries.push(await this.#spool.write(batchesToIpc([takeRows(batch, rows)])));
-    }
+    const shared = this.shared.map(({ name }) => this.#column(batch, name));
+    const values = SOURCES.map((name) => this.#column(batch, name));
+    return { shared, codes: this.#codeNumbers(shared), measures, values };
   }
 
   /** A measure with both numbers and text gets a second column, so that neither is lost. */
@@ -122,99 +121,66 @@ class Cells {
           column: { name: as, type, description: known && describeMeasure(known) },
         };
       };
-      const hasText = this.#filled.StringValue.has(measure);
-      if (!this.#filled.Value.has(measure) && (hasText || known?.dataType === 'String')) {
+      const hasText = this.#filled.StringValue[measure];
+      if (!this.#filled.Value[measure] && (hasText || known?.dataType === 'String')) {
         return [from('StringValue')];
       }
       return hasText ? [from('Value'), from('StringValue', `${name}_text`)] : [from('Value')];
     });
   }
 
-  async *buckets(): AsyncGenerator<RecordBatch> {
-    for (const entries of this.#buckets.filter(({ length }) => length > 0)) {
-      this.#pivot.signal.throwIfAborted();
-      const parts = await Promise.all(entries.map((entry) => this.#spool.read(entry)));
-      yield concatBatches(parts.flatMap(batchesFromIpc));
-    }
-  }
-
-  /** Runs of wide rows: for each row its first cell, and for each measure its cell or -1. */
-  *slices(bucket: RecordBatch) {
-    const { rowOf, rows } = numberCombinations(this.#codeNumbers(bucket), bucket.numRows);
+  /** Batches of wide rows: for each row its first run, and for each measure its cell or -1. */
+  *slices(runs: Runs) {
+    const combinations = numberCombinations(this.#codeNumbers(runs.shared), runs.starts.length - 1);
+    const { numberOf: rowOf, count: rows } = combinations;
     const { order, starts } = sortByGroup(rowOf, rows);
-    const measureOf = this.#measures.numbersOf(this.column(bucket, 'Measure'));
     const width = this.#measures.codes.length;
     const step = Math.ceil(BATCH_CELLS / Math.max(width, this.#pivot.measures.length, 10));
     for (let first = 0; first < rows; first += step) {
       const height = Math.min(step, rows - first);
       // The extra column, for the measure -1, stays empty.
       const grid = new Int32Array(height * (width + 1)).fill(-1);
-      for (const cell of order.subarray(starts[first], starts[first + height])) {
-        const place = ((measureOf[cell] as number) + 1) * height + (rowOf[cell] as number) - first;
-        if (grid[place] !== -1) throw repeatedCell(this.#measures.codes[measureOf[cell] as number]);
-        grid[place] = cell;
+      for (const run of order.subarray(starts[first], starts[first + height])) {
+        this.#place(runs, run, grid, { row: (rowOf[run] as number) - first, height });
       }
       yield {
-        firstCells: starts.slice(first, first + height).map((start) => order[start] as number),
+        firstRuns: starts.slice(first, first + height).map((start) => order[start] as number),
         cellsOf: (measure: number) => grid.subarray((measure + 1) * height, (measure + 2) * height),
       };
     }
   }
 
-  close(): Promise<void> {
-    return this.#spool.close();
-  }
-
-  #codeNumbers(batch: RecordBatch): Int32Array[] {
-    const { dimensions } = this.#pivot;
-    return this.#books.map((book, at) =>
-      book.numbersOf(this.column(batch, dimensions[at] as string)),
-    );
-  }
-
-  #noteFilled(batch: RecordBatch): void {
-    const measures = this.#measures.numbersOf(this.column(batch, 'Measure'));
-    for (const [name, filled] of Object.entries(this.#filled)) {
-      const isValid = validityOf(this.column(batch, name));
-      for (let row = 0; row < measures.length; row++) {
-        if (!isValid || isValid(row)) filled.add(measures[row] as number);
-      }
+  #place(
+    { starts, measures }: Runs,
+    run: number,
+    grid: Int32Array,
+    { row, height }: { row: number; height: number },
+  ): void {
+    for (let cell = starts[run] as number; cell < (starts[run + 1] as number); cell++) {
+      const measure = measures[cell] as number;
+      const place = (measure + 1) * height + row;
+      if (grid[place] !== -1) throw repeatedCell(this.#measures.codes[measure]);
+      grid[place] = cell;
     }
   }
-}
 
-/** Numbers the distinct combinations of codes, in the order in which they first appear. */
-function numberCombinations(dimensions: readonly Int32Array[], cells: number) {
-  const rowOf = new Int32Array(cells);
-  let rows = 1;
-  for (const codes of dimensions) {
-    const numbers = new Map<number, number>();
-    for (let cell = 0; cell < cells; cell++) {
-      const pair = (codes[cell] as number) * rows + (rowOf[cell] as number);
-      const number = numbers.get(pair) ?? numbers.size;
-      if (number === numbers.size) numbers.set(pair, number);
-      rowOf[cell] = number;
+  #column(batch: RecordBatch, name: string): Data {
+    this.#metadata.requireColumn(name);
+    return columnsOf(batch)[this.#metadata.columnNames.indexOf(name)] as Data;
+  }
+
+  #codeNumbers(shared: readonly Data[]): Int32Array[] {
+    return this.#dimensions.map(({ book, slot }) => book.numbersOf(shared[slot] as Data));
+  }
+
+  #noteFilled(filled: boolean[], values: Data, measures: Int32Array): void {
+    if (values.nullCount === values.length) return;
+    while (filled.length < this.#measures.codes.length) filled.push(false);
+    const isValid = validityOf(values);
+    for (let row = 0; row < measures.length; row++) {
+      filled[measures[row] as number] ||= !isValid || isValid(row);
     }
-    rows = numbers.size;
   }
-  return { rowOf, rows };
-}
-
-/** A counting sort: the members of group `g` are `order[starts[g]]` up to `order[starts[g + 1]]`. */
-function sortByGroup(
-  groupOf: Int32Array,
-  groups: number,
-): { order: Int32Array; starts: Int32Array } {
-  const starts = new Int32Array(groups + 1);
-  for (const group of groupOf) (starts[group + 1] as number)++;
-  for (let group = 0; group < groups; group++)
-    (starts[group + 1] as number) += starts[group] as number;
-  const next = starts.slice();
-  const order = new Int32Array(groupOf.length);
-  for (let member = 0; member < groupOf.length; member++) {
-    order[(next[groupOf[member] as number] as number)++] = member;
-  }
-  return { order, starts };
 }
 
 function repeatedCell(measure: string | undefined): ODataError {

@@ -37,7 +37,7 @@ export function withReadFlags(command: Command): Command {
     .option('--compression <name>', 'snappy (the default), zstd, gzip or none')
     .option('--two-pass', 'settle the schema after the last page')
     .option('--no-check-count', 'accept rows that differ from the published count')
-    .option('--workers <count>', 'threads that decode large pages (default: 2)', wholeNumber);
+    .option('--workers <count>', 'threads that encode Parquet (default: up to 2)', wholeNumber);
 }
 
 export function withServiceFlags(command: Command): Command {

@@ -1,61 +1,29 @@
 import { parseType } from '@lakekit/metadata';
-import { bytesOf, createBuilder, offsetsOf, takeData } from '@lakekit/metadata/arrow';
+import { createBuilder, takeData } from '@lakekit/metadata/arrow';
 import type { Data } from 'apache-arrow';
+import { ODataError } from '../errors.ts';
+import { showUrl } from '../fetch/urls.ts';
+import { CodeBook } from './code-book.ts';
 import { parsePeriod } from './periods.ts';
-import type { Derivation } from './plan.ts';
+import { type Derivation, derivedType } from './plan.ts';
 
 const MILLIS_PER_DAY = 86_400_000;
 
-/** Numbers the distinct values of string columns. It makes one string for each, not one a row. */
-export class CodeBook {
-  readonly codes: string[] = [];
-  readonly #spellings: Buffer[] = [];
-  /** By the hash of a code's bytes. A code whose hash is taken moves on to the next free one. */
-  readonly #numbers = new Map<number, number>();
-
-  /** The number of each row's code. Null counts as the empty code. */
-  numbersOf(data: Data): Int32Array {
-    const offsets = offsetsOf(data);
-    const bytes = bytesOf(data.values);
-    const numbers = new Int32Array(data.length);
-    let previous = -1;
-    for (let row = 0; row < numbers.length; row++) {
-      const start = offsets[row] as number;
-      const end = offsets[row + 1] as number;
-      if (previous < 0 || !this.#spells(previous, bytes, start, end)) {
-        previous = this.#numberOf(bytes, start, end);
-      }
-      numbers[row] = previous;
-    }
-    return numbers;
-  }
-
-  #numberOf(bytes: Buffer, start: number, end: number): number {
-    let hash = 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ (bytes[at] as number), 0x01000193);
-    for (hash >>>= 2; ; hash++) {
-      const known = this.#numbers.get(hash);
-      if (known === undefined) break;
-      if (this.#spells(known, bytes, start, end)) return known;
-    }
-    this.#numbers.set(hash, this.codes.length);
-    this.#spellings.push(Buffer.from(bytes.subarray(start, end)));
-    return this.codes.push(bytes.toString('utf8', start, end)) - 1;
-  }
-
-  #spells(number: number, bytes: Buffer, start: number, end: number): boolean {
-    const spelling = this.#spellings[number] as Buffer;
-    if (spelling.length !== end - start) return false;
-    // Codes mostly differ at their end.
-    for (let at = spelling.length - 1; at >= 0; at--) {
-      if (spelling[at] !== bytes[start + at]) return false;
-    }
-    return true;
-  }
-}
-
-export function derivedType({ kind }: Derivation): string {
-  return kind === 'start' || kind === 'end' ? 'date32' : 'string';
+/** A service may pass over `$filter` without a word, and its rows would look like a selection. */
+export function refuseOtherCodes(
+  data: Data | undefined,
+  { name, codes, url }: { name: string; codes: readonly string[]; url: string },
+): void {
+  if (!data) return;
+  const book = new CodeBook();
+  book.numbersOf(data);
+  const asked = new Set(codes);
+  const other = book.codes.find((code) => !asked.has(code.trim()));
+  if (other === undefined) return;
+  const problem = `${showUrl(url)} has the ${name} code "${other}", which where leaves out: the service ignores $filter.`;
+  const remedy = 'Get the table without where, and select the rows afterwards.';
+  const details = { url: showUrl(url), column: name };
+  throw new ODataError('ROWS_MISMATCH', problem, remedy, { details });
 }
 
 /** Makes the columns that follow from one column of codes, working out each code once. */

@@ -1,17 +1,19 @@
 import { hash } from 'node:crypto';
 import type { LakekitError } from '@lakekit/metadata';
-import { isValueError, locateError, type ValueError } from '@lakekit/metadata/arrow';
+import type { ValueError } from '@lakekit/metadata/arrow';
+import type { RecordSink } from '@lakekit/metadata/json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
   END,
+  isValueError,
   JsonCursor,
   JsonSyntaxError,
+  locateError,
   OPEN_ARRAY,
   OPEN_OBJECT,
   QUOTE,
-  type RecordSink,
-} from '@lakekit/metadata/json';
+} from '@lakekit/metadata/json/syntax';
 import { ODataError } from '../errors.ts';
 import { serviceMessage, withoutSecrets } from '../fetch/refusal.ts';
 import { resolveNextLink, secretsIn, showUrl } from '../fetch/urls.ts';
@@ -23,11 +25,16 @@ const COUNT_KEYS = /^(@odata\.count|@count|odata\.count|__count)$/;
 const CONTEXT_KEYS = /^(@odata\.context|@context|odata\.metadata)$/;
 const ERROR_KEYS = /^(error|odata\.error)$/;
 
-export interface Body {
+export interface Page {
   readonly url: string;
-  readonly body: Uint8Array;
   /** The reply may be one entity, with no array around it. */
   readonly mayBeSingle?: boolean | undefined;
+}
+
+export interface Body extends Page {
+  readonly body: Uint8Array;
+  /** What has been cut out of its rows, for the places that errors name. */
+  readonly cut?: { readonly rows: number; readonly bytes: number };
 }
 
 export interface Envelope {
@@ -54,9 +61,10 @@ export function readEnvelope(page: Body, sink: RecordSink): Envelope {
     return reader.read();
   } catch (error) {
     const url = showUrl(page.url);
-    if (isValueError(error)) throw invalidValue(error, url, reader.rows + 1);
+    const { rows = 0, bytes = 0 } = page.cut ?? {};
+    if (isValueError(error)) throw invalidValue(error, url, rows + reader.rows + 1);
     if (!(error instanceof JsonSyntaxError)) throw error;
-    const problem = `${url} sent a broken page, at byte ${cursor.at}: ${error.problem}`;
+    const problem = `${url} sent a broken page, at byte ${bytes + cursor.at}: ${error.problem}`;
     throw new ODataError('RESPONSE_BROKEN', problem, 'Try again later.', { details: { url } });
   }
 }
@@ -65,6 +73,11 @@ export function openJson(body: Uint8Array): JsonCursor {
   const cursor = new JsonCursor(body);
   if (cursor.bytes.toString('hex', 0, 3) === 'efbbbf') cursor.at = 3;
   return cursor;
+}
+
+/** Of the row that the cursor has just passed. */
+export function digestOfRow(cursor: JsonCursor, start: number): string {
+  return hash('sha256', cursor.bytes.subarray(start, cursor.at));
 }
 
 class EnvelopeReader {
@@ -160,8 +173,7 @@ class EnvelopeReader {
     for (let more = cursor.enter(OPEN_ARRAY); more; more = cursor.next(CLOSE_ARRAY)) {
       const start = cursor.at;
       sink.read(cursor);
-      if (this.rows++ === 0)
-        this.#firstRow = hash('sha256', cursor.bytes.subarray(start, cursor.at));
+      if (this.rows++ === 0) this.#firstRow = digestOfRow(cursor, start);
     }
   }
 }

@@ -13,6 +13,10 @@ export type Derivation =
   | { readonly kind: 'lookup'; readonly values: ReadonlyMap<string, string | null> }
   | { readonly kind: 'start' | 'end' | 'frequency' };
 
+export function derivedType({ kind }: Derivation): string {
+  return kind === 'start' || kind === 'end' ? 'date32' : 'string';
+}
+
 export interface OutputColumn {
   readonly column: ColumnDict;
   /** The field of the layout that it comes from. */
@@ -20,13 +24,15 @@ export interface OutputColumn {
   readonly derivation?: Derivation;
 }
 
-/** All that it takes to turn a page into batches. Plain data, so that a worker can be sent it. */
+/** All that it takes to turn a page into batches. Plain data, as it keys the kept pages. */
 export interface Plan {
   readonly layout: Layout;
   readonly table: TableDict;
   readonly columns: readonly OutputColumn[];
   /** An integer field whose values must ascend. */
   readonly idField?: string | undefined;
+  /** The only codes that these fields may have, as the service was asked for no others. */
+  readonly where?: ReadonlyMap<string, readonly string[]> | undefined;
 }
 
 export function metadataOfFields(fields: readonly StructField[]): Metadata {
@@ -35,8 +41,24 @@ export function metadataOfFields(fields: readonly StructField[]): Metadata {
   });
 }
 
-export function metadataOfPlan({ table, columns }: Plan): Metadata {
-  return Metadata.fromDict({ ...table, columns: columns.map(({ column }) => column) });
+/** Every page asks for these, and the encoder too does its checks once for each schema. */
+const schemas = new WeakMap<Layout | Plan, Metadata>();
+
+function schemaOf(owner: Layout | Plan, make: () => Metadata): Metadata {
+  const metadata = schemas.get(owner) ?? make();
+  schemas.set(owner, metadata);
+  return metadata;
+}
+
+export function metadataOfLayout(layout: Layout): Metadata {
+  return schemaOf(layout, () => metadataOfFields(layout.fields));
+}
+
+export function metadataOfPlan(plan: Plan): Metadata {
+  const { table, columns } = plan;
+  return schemaOf(plan, () =>
+    Metadata.fromDict({ ...table, columns: columns.map(({ column }) => column) }),
+  );
 }
 
 /** A column for each field. The declared key, if the pages have all of it, is the primary key. */

@@ -1,10 +1,15 @@
 import type { DataType } from '@lakekit/metadata';
-import { type ColumnBuilder, formatTime, ValueError } from '@lakekit/metadata/arrow';
+import {
+  type ColumnBuilder,
+  formatTime,
+  type StringBuilder,
+  ValueError,
+} from '@lakekit/metadata/arrow';
 import {
   CLOSE_OBJECT,
-  type JsonCursor,
   OPEN_OBJECT,
   QUOTE,
+  startsNumber,
   type ValueDecoder,
 } from '@lakekit/metadata/json';
 import type { Spelling } from '../schema/shape.ts';
@@ -27,9 +32,7 @@ export function speltDecoder(
 ): ValueDecoder {
   const { kind } = builder.type;
   if (kind === 'list') return unwrapResults(standard);
-  if (kind === 'timestamp' || kind === 'time') {
-    return ifText(standard, (text) => appendSpelt(builder, text));
-  }
+  if (kind === 'timestamp' || kind === 'time') return momentDecoder(builder, standard);
   switch (spelling?.kind) {
     case 'duration':
       return ifText(standard, (text) => builder.appendText(parseDuration(text).text));
@@ -38,7 +41,7 @@ export function speltDecoder(
     case 'json':
       return (cursor) => builder.append(cursor.skipNull() ? null : cursor.readSource());
     case 'padded':
-      return paddedDecoder(builder, standard);
+      return paddedDecoder(builder as StringBuilder, standard);
     default:
       return standard;
   }
@@ -66,6 +69,15 @@ export function unwrapResults(decodeArray: ValueDecoder): ValueDecoder {
     }
     // It is no array, so this fails, and shows the value.
     if (!hasResults) decodeArray(whole);
+  };
+}
+
+/** ISO 8601 starts with a digit, and the builder reads that from its bytes. */
+function momentDecoder(builder: ColumnBuilder, standard: ValueDecoder): ValueDecoder {
+  const spelt = ifText(standard, (text) => appendSpelt(builder, text));
+  return (cursor) => {
+    const isIso = cursor.peek() === QUOTE && startsNumber(cursor.bytes[cursor.at + 1] ?? 0);
+    return isIso ? standard(cursor) : spelt(cursor);
   };
 }
 
@@ -109,15 +121,27 @@ function isWithin(flag: string, bits: bigint): boolean {
   return /^[1-9]\d*$/.test(flag) && (BigInt(flag) & bits) === BigInt(flag);
 }
 
-function paddedDecoder(builder: ColumnBuilder, standard: ValueDecoder): ValueDecoder {
-  return (cursor: JsonCursor) => {
-    if (cursor.peek() !== QUOTE) return standard(cursor);
-    const { bytes, at: quote } = cursor;
-    if (cursor.skipString()) return builder.appendText(cursor.textOf(quote, true).trim());
-    let start = quote + 1;
-    let end = cursor.at - 1;
-    while (end > start && bytes[end - 1] === SPACE) end--;
-    while (start < end && bytes[start] === SPACE) start++;
-    builder.appendUtf8(bytes, start, end);
+/** Reads the text as it is, and takes it back only if it may have white space at an end. */
+function paddedDecoder(builder: StringBuilder, standard: ValueDecoder): ValueDecoder {
+  return (cursor) => {
+    const start = builder.used;
+    standard(cursor);
+    const { bytes, used: end } = builder;
+    if (end > start && !hasPlainEnds(bytes, start, end)) trimLast(builder, start, end);
   };
+}
+
+function hasPlainEnds(bytes: Buffer, start: number, end: number): boolean {
+  const first = bytes[start] as number;
+  const last = bytes[end - 1] as number;
+  return first > SPACE && last > SPACE && (first | last) < 0x80;
+}
+
+function trimLast(builder: StringBuilder, start: number, paddedEnd: number): void {
+  const { bytes } = builder;
+  let end = paddedEnd;
+  while (end > start && bytes[end - 1] === SPACE) end--;
+  builder.truncate(builder.length - 1);
+  if (hasPlainEnds(bytes, start, end)) builder.endValue(end - start);
+  else builder.append(bytes.toString('utf8', start, end).trim());
 }

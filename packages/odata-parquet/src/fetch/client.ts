@@ -4,9 +4,11 @@ import { warn } from '@lakekit/metadata';
 import type { Dispatcher } from 'undici';
 import { hasCode, ODataError } from '../errors.ts';
 import type { ServiceOptions } from '../options.ts';
-import { BodyBuffers } from './buffers.ts';
+import type { Drain } from './body.ts';
+import { createDispatcher } from './dispatcher.ts';
 import { statusError } from './refusal.ts';
-import { createDispatcher, type Response, send } from './transport.ts';
+import { RightOfWay } from './right-of-way.ts';
+import { isSuccess, type Response, send } from './transport.ts';
 import { resolveLink, secretsIn, showUrl } from './urls.ts';
 
 const MAX_REDIRECTS = 10;
@@ -21,10 +23,15 @@ export interface RequestOptions {
   readonly retries?: number;
 }
 
+/** Reads one reply. `read` is part of the attempt: if it finds the body broken, another is made. */
+export interface Reader<Result> {
+  readonly drain?: Drain;
+  read(response: Response): Result;
+}
+
 /** GETs from one service, with retries, redirects and a limit on the requests at one time. */
 export class ServiceClient {
   readonly concurrency: number;
-  readonly buffers = new BodyBuffers();
   /** Aborts when the caller's signal does, or the client is closed. */
   readonly signal: AbortSignal;
   readonly #options: ServiceOptions;
@@ -34,6 +41,7 @@ export class ServiceClient {
   readonly #dispatcher: Dispatcher;
   readonly #closing = new AbortController();
   readonly #waiting: (() => void)[] = [];
+  readonly #rightOfWay = new RightOfWay();
   #running = 0;
   /** A Retry-After holds for every request, and not only for the one that got it. */
   #pausedUntil = 0;
@@ -48,17 +56,25 @@ export class ServiceClient {
     this.#dispatcher = options.dispatcher ?? createDispatcher(options.ipv4);
   }
 
-  /** `read` is part of the attempt: if it finds the body broken, the request is made again. */
-  async get<Result>(
+  get<Result>(
     url: string,
-    read: (response: Response) => Result | Promise<Result>,
+    read: Reader<Result>['read'],
+    options?: RequestOptions,
+  ): Promise<Result> {
+    return this.stream(url, () => ({ read }), options);
+  }
+
+  /** @param open Gives a fresh reader for each request, as one may have seen part of a body. */
+  async stream<Result>(
+    url: string,
+    open: (url: string) => Reader<Result>,
     options: RequestOptions = {},
   ): Promise<Result> {
     const { accept = 'application/json', retries = this.#options.retries ?? 5 } = options;
     const signal = AbortSignal.any([this.signal, options.signal ?? this.signal]);
     for (let attempt = 0; ; attempt++) {
       try {
-        return await read(await this.#inTurn(() => this.#follow(url, accept, signal)));
+        return await this.#inTurn(() => this.#follow(url, open, accept, signal));
       } catch (error) {
         signal.throwIfAborted();
         if (attempt >= retries || !mayPass(error)) throw error;
@@ -84,19 +100,21 @@ export class ServiceClient {
     }
   }
 
-  async #follow(first: string, accept: string, signal: AbortSignal): Promise<Response> {
+  async #follow<Result>(
+    first: string,
+    open: (url: string) => Reader<Result>,
+    accept: string,
+    signal: AbortSignal,
+  ): Promise<Result> {
     if (this.#pausedUntil > Date.now()) await pause(this.#pausedUntil - Date.now(), signal);
     const timeoutMs = Math.ceil((this.#options.timeout ?? 60) * 1000);
     for (let url = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const headers = this.#headersFor(url, accept);
-      const response = await send(this.#dispatcher, {
-        url,
-        headers,
-        timeoutMs,
-        signal,
-        buffers: this.buffers,
-      });
-      if (response.status >= 200 && response.status < 300) return response;
+      const { drain, read } = open(url);
+      const giveWay = this.#rightOfWay.join();
+      const exchange = { url, headers, timeoutMs, signal, drain, giveWay };
+      const response = await send(this.#dispatcher, exchange);
+      if (isSuccess(response.status)) return read(response);
       const { location } = response.headers;
       if (!REDIRECTS.includes(response.status) || typeof location !== 'string') {
         throw statusError(response, this.#secrets, this.#origin);

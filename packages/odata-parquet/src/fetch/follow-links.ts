@@ -1,25 +1,28 @@
 import { ODataError } from '../errors.ts';
-import type { ServiceClient } from './client.ts';
-import type { Response } from './transport.ts';
-import { SKIP, showUrl } from './urls.ts';
+import type { Reader, ServiceClient } from './client.ts';
+import { SKIP, showUrl, withQuery } from './urls.ts';
 
-const LINK_AT_END = /"@?odata\.nextLink"\s*:\s*"(https?:[^"\\]+)"\s*}\s*$/;
 /** After this many wrong predictions the links are taken to follow no rule. */
 const MAX_MISSES = 2;
-/** Pages that may be decoding while as many others as `concurrency` allows are on their way. */
-const DECODING = 2;
+/** Pages that may wait for the encoder while as many others as `concurrency` allows are on their way. */
+const WAITING = 2;
 /** Of larger pages fewer are fetched ahead, so that they take no more memory. */
 const BYTES_PER_REQUEST = 24 * 1024 * 1024;
 
 export interface Linked {
   readonly next?: string | undefined;
+  /** The bytes of memory that it takes. */
+  readonly size: number;
 }
 
 export interface Walk<Page> {
   readonly url: string;
-  readonly read: (response: Response, url: string) => Page | Promise<Page>;
+  /** Redirects may have led from the URL that was asked for to another. */
+  readonly open: (url: string, asked: string) => Reader<Page>;
   /** How many rows there are at most, if known. No page past them is predicted. */
   readonly rows?: number | undefined;
+  /** The likely rows and bytes of a page, if the service is known to page by `$skip`. */
+  readonly usualPage?: { readonly rows: number; readonly size: number } | undefined;
 }
 
 /**
@@ -33,6 +36,7 @@ export async function* followLinks<Page extends Linked>(
   const pages = new PagesAhead(client, walk);
   const visited = new Set<string>();
   try {
+    pages.begin();
     for (let url: string | undefined = walk.url; url !== undefined; ) {
       if (visited.has(url)) throw linkLoop(url, 'was fetched before');
       visited.add(url);
@@ -64,11 +68,10 @@ function predictLinks(url: string, next: string, count: number, rows = Infinity)
     .map((skip) => next.replace(SKIP, (_, name) => name + skip));
 }
 
-class PagesAhead<Page> {
+class PagesAhead<Page extends Linked> {
   readonly #client: ServiceClient;
   readonly #walk: Walk<Page>;
   readonly #started = new Map<string, { page: Promise<Page>; cancel: AbortController }>();
-  #awaited = '';
   #misses = 0;
   #pageBytes = 1;
 
@@ -77,17 +80,29 @@ class PagesAhead<Page> {
     this.#walk = walk;
   }
 
-  take(url: string): Promise<Page> {
-    const page = this.#started.get(url)?.page ?? this.#load(url, this.#client.signal);
+  /** Starts the first page, and those after it if their links can be foreseen. */
+  begin(): void {
+    const { url, rows = 0, usualPage } = this.#walk;
+    this.#start(url);
+    if (!usualPage || rows <= usualPage.rows) return;
+    this.#pageBytes = usualPage.size;
+    const count = Math.min(this.#predictable(), this.#client.concurrency - 1);
+    const second = withQuery(url, { $skip: String(usualPage.rows) });
+    const links = [second, ...predictLinks(url, second, count, rows)];
+    for (const link of links.slice(0, count)) this.#start(link);
+  }
+
+  /** Of a URL that has been started. */
+  async take(url: string): Promise<Page> {
+    const page = await (this.#started.get(url)?.page as Promise<Page>);
     this.#started.delete(url);
-    this.#awaited = url;
+    this.#pageBytes = Math.max(this.#pageBytes, page.size);
     return page;
   }
 
   /** Starts `next` and the pages that should follow it, and drops all others. */
   expect(url: string, next: string | undefined): void {
-    if (next === undefined) this.#awaited = '';
-    else if (this.#started.size > 0 && !this.#started.has(next)) this.#misses++;
+    if (next !== undefined && this.#started.size > 0 && !this.#started.has(next)) this.#misses++;
     const count = this.#predictable();
     const wanted = next ? [next, ...predictLinks(url, next, count, this.#walk.rows)] : [];
     for (const [started, { cancel }] of this.#started) {
@@ -103,25 +118,15 @@ class PagesAhead<Page> {
     const { concurrency } = this.#client;
     if (concurrency === 1 || this.#misses >= MAX_MISSES) return 0;
     const fitting = Math.floor((concurrency * BYTES_PER_REQUEST) / this.#pageBytes) - 1;
-    return Math.max(Math.min(concurrency - 1 + DECODING, fitting), 0);
+    return Math.max(Math.min(concurrency - 1 + WAITING, fitting), 0);
   }
 
   #start(url: string): void {
     const cancel = new AbortController();
-    const page = this.#load(url, cancel.signal);
+    const open = (reached: string) => this.#walk.open(reached, url);
+    const page = this.#client.stream(url, open, { signal: cancel.signal });
     // A failure counts only if the page turns out to be needed.
     page.catch(() => {});
     this.#started.set(url, { page, cancel });
-  }
-
-  #load(url: string, signal: AbortSignal): Promise<Page> {
-    const read = (response: Response) => {
-      this.#pageBytes = Math.max(this.#pageBytes, response.body.length);
-      // The link stands at the end, where it can be seen long before the rows are decoded.
-      const likelyNext = LINK_AT_END.exec(response.body.subarray(-4096).toString())?.[1];
-      if (url === this.#awaited && likelyNext && likelyNext !== url) this.expect(url, likelyNext);
-      return this.#walk.read(response, url);
-    };
-    return this.#client.get(url, read, { signal });
   }
 }

@@ -1,14 +1,13 @@
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 import { isLakekitError, messageOf } from '@lakekit/metadata';
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { ODataError } from '../errors.ts';
-import { urlShape } from '../options.ts';
-import type { BodyBuffers } from './buffers.ts';
+import { BodyBuffer, CHUNK_BYTES, type Drain } from './body.ts';
 import { requestTarget, showUrl } from './urls.ts';
 
 const MAX_BODY_BYTES = 1024 * 1024 * 1024;
-const PROXY_VARIABLES = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'];
 /** A wrong host name or certificate stays wrong. */
 const LASTING_FAILURES = /^ENOTFOUND$|CERT|^ERR_SSL_|^UNABLE_TO_|^UND_ERR_INVALID_ARG$/;
 
@@ -17,35 +16,29 @@ export interface Exchange {
   readonly headers: Readonly<Record<string, string>>;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
-  readonly buffers: BodyBuffers;
+  /** Is called after each chunk, and calls back when the next may come. */
+  readonly giveWay: (goOn: () => void) => void;
+  /** For the body of a success. */
+  readonly drain?: Drain | undefined;
 }
 
 export interface Response {
   readonly url: string;
   readonly status: number;
   readonly headers: Dispatcher.ResponseData['headers'];
+  /** All of it that was not drained. */
   readonly body: Buffer;
 }
 
-export function createDispatcher(ipv4: boolean | undefined): Dispatcher {
-  const settings = ipv4 ? { connect: { family: 4 } as Agent.Options['connect'] & object } : {};
-  const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
-  const invalid = proxies.find((name) => !urlShape.safeParse(process.env[name]).success);
-  if (invalid) {
-    throw new ODataError(
-      'OPTION_INVALID',
-      `${invalid} is no http(s) URL.`,
-      'Write it as http://host:port.',
-    );
-  }
-  return proxies.length > 0 ? new EnvHttpProxyAgent(settings) : new Agent(settings);
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
 }
 
 /** One GET. It is not `fetch`, whose own headers are the likely cause of 406s from CBS. */
 export async function send(dispatcher: Dispatcher, exchange: Exchange): Promise<Response> {
   const { url, timeoutMs, signal } = exchange;
   try {
-    const { statusCode, headers, body } = await dispatcher.request({
+    const reply = await dispatcher.request({
       ...requestTarget(url),
       method: 'GET',
       headers: exchange.headers,
@@ -53,36 +46,44 @@ export async function send(dispatcher: Dispatcher, exchange: Exchange): Promise<
       bodyTimeout: timeoutMs,
       signal,
     });
-    const bytes = await readBody(body, Number(headers['content-length']) || 0, exchange);
-    const isZipped = /gzip/i.test(String(headers['content-encoding'])) && bytes.length > 0;
-    return { url, status: statusCode, headers, body: isZipped ? await unzip(bytes, url) : bytes };
+    const body = await readBody(reply, exchange);
+    return { url, status: reply.statusCode, headers: reply.headers, body };
   } catch (error) {
     signal.throwIfAborted();
     throw isLakekitError(error) ? error : connectionFailure(error, exchange);
   }
 }
 
-async function readBody(body: AsyncIterable<Buffer>, expected: number, { url, buffers }: Exchange) {
-  let bytes = buffers.take(expected > MAX_BODY_BYTES ? 0 : expected);
-  let length = 0;
-  for await (const chunk of body) {
-    if (Math.max(length + chunk.length, expected) > MAX_BODY_BYTES) throw tooLarge(url);
-    if (length + chunk.length > bytes.length) {
-      const larger = buffers.take(Math.max(length + chunk.length, length * 2));
-      bytes.copy(larger, 0, 0, length);
-      bytes = larger;
-    }
-    bytes.set(chunk, length);
-    length += chunk.length;
-  }
-  return bytes.subarray(0, length);
-}
-
-function unzip(bytes: Buffer, url: string): Promise<Buffer> {
-  const limits = { maxOutputLength: MAX_BODY_BYTES, chunkSize: 256 * 1024 };
-  return promisify(gunzip)(bytes, limits).catch((error) => {
-    throw error instanceof RangeError ? tooLarge(url) : error;
+async function readBody(
+  reply: Dispatcher.ResponseData,
+  { url, drain, giveWay }: Exchange,
+): Promise<Buffer> {
+  const { statusCode, headers, body } = reply;
+  const expected = Number(headers['content-length']) || 0;
+  const isTooLarge = expected > MAX_BODY_BYTES;
+  const buffer = new BodyBuffer(
+    isTooLarge ? 0 : expected,
+    isSuccess(statusCode) ? drain : undefined,
+  );
+  const sink = new Writable({
+    highWaterMark: CHUNK_BYTES * 2,
+    write(chunk: Buffer, _encoding, done) {
+      if (isTooLarge || buffer.received + chunk.length > MAX_BODY_BYTES) return done(tooLarge(url));
+      try {
+        buffer.append(chunk);
+      } catch (error) {
+        return done(error as Error);
+      }
+      giveWay(done);
+    },
   });
+  const unzip =
+    /gzip/i.test(String(headers['content-encoding'])) && createGunzip({ chunkSize: CHUNK_BYTES });
+  await pipeline(unzip ? [body, unzip, sink] : [body, sink]).catch((error) => {
+    // A redirect or a refusal may name the encoding and have no body.
+    if (!unzip || unzip.bytesWritten > 0 || error.code !== 'Z_BUF_ERROR') throw error;
+  });
+  return buffer.bytes;
 }
 
 function tooLarge(url: string): ODataError {

@@ -1,3 +1,4 @@
+import type { Summary } from '../decode/pages.ts';
 import type { Plan } from '../decode/plan.ts';
 import { layOut } from '../schema/layout.ts';
 import type { Field, Layout } from '../schema/shape.ts';
@@ -24,16 +25,25 @@ export function declaredPlan(set: EntitySet): Plan {
   return set.plan(layOut(set.declared));
 }
 
-/** @param parts Gives all the pages, each time that it is called. */
-export async function surveyedPlan(set: EntitySet, parts: () => Parts): Promise<Plan> {
-  async function* bodies() {
-    for await (const part of parts()) yield bodyOf(part);
+/** @param again Gives the same pages once more, after `parts` has ended. */
+export async function surveyedPlan(
+  set: EntitySet,
+  parts: Parts,
+  again: () => Parts,
+): Promise<Plan> {
+  async function* bodiesOf(each: Parts) {
+    for await (const part of each) yield bodyOf(part);
   }
-  return set.plan(await surveyLayout(set.declared, bodies));
+  return set.plan(await surveyLayout(set.declared, bodiesOf(parts), () => bodiesOf(again())));
 }
 
 /** Passes the parts on, counting them and reporting progress. */
-export async function* tallied(session: Session, set: EntitySet, parts: Parts, tally: Tally) {
+export async function* tallied<Page extends Summary>(
+  session: Session,
+  set: EntitySet,
+  parts: AsyncIterable<Page> | Iterable<Page>,
+  tally: Tally,
+): AsyncGenerator<Page> {
   const report = () => {
     const progress = { phase: set.name, done: tally.rows, total: set.expectedRows, unit: 'rows' };
     session.options.onProgress?.(progress);

@@ -5,7 +5,7 @@ import {
   OPEN_ARRAY,
   OPEN_OBJECT,
   QUOTE,
-} from '@lakekit/metadata/json';
+} from '@lakekit/metadata/json/syntax';
 import { type Body, openJson, readEnvelope } from '../decode/envelope.ts';
 import { ODataError } from '../errors.ts';
 import { resolveNextLink, showUrl } from '../fetch/urls.ts';
@@ -46,10 +46,11 @@ export async function completeExpansions(
 
 /** True unless the only link is plainly the page's own. */
 function mayHaveGaps(bytes: Buffer): boolean {
-  const first = bytes.indexOf('nextLink"');
-  const before = bytes.toString('latin1', Math.max(first - 8, 0), Math.max(first, 0));
-  const isOwn = /"@?(odata\.)?$/.test(before) && !bytes.includes('nextLink"', first + 1);
-  return (first >= 0 && !isOwn) || bytes.includes('"__next"');
+  // A search is quickest for a short text whose first letter is rare.
+  const first = bytes.indexOf('xtLink');
+  const before = bytes.toString('latin1', Math.max(first - 10, 0), Math.max(first, 0));
+  const isOwn = /"@?(odata\.)?ne$/.test(before) && !bytes.includes('xtLink', first + 1);
+  return (first >= 0 && !isOwn) || bytes.includes('__next');
 }
 
 function findGaps(cursor: JsonCursor, gaps: Gap[], url: string): void {

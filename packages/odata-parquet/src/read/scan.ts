@@ -1,18 +1,18 @@
 import {
-  batchesFromIpc,
   peek,
   Spool,
   type SpoolEntry,
   type TableSource,
   withRelease,
 } from '@lakekit/metadata/arrow';
-import type { Part } from '../decode/pages.ts';
+import type { RecordBatch } from 'apache-arrow';
 import { metadataOfPlan, type Plan } from '../decode/plan.ts';
-import { hasCode } from '../errors.ts';
+import { explainFullTemp, hasCode } from '../errors.ts';
+import { batchReader, decodedPages } from './batches.ts';
 import { declaredPlan, type EntitySet, surveyedPlan, tallied } from './entity-set.ts';
-import { convertParts, decodedParts, jsonParts, type Parts } from './parts.ts';
+import { jsonParts, type Part } from './parts.ts';
 import type { Session } from './session.ts';
-import { inOrder, Tally } from './tally.ts';
+import { Tally } from './tally.ts';
 
 /** The rows of a set. The session is closed when they have been read, or are given up. */
 export async function scanSet(session: Session, set: EntitySet): Promise<TableSource> {
@@ -20,15 +20,14 @@ export async function scanSet(session: Session, set: EntitySet): Promise<TableSo
   const plan = declaredPlan(set);
   const tally = new Tally(set.equalRows);
   try {
-    const pages = decodedParts(session, set, { plan, format: 'ipc' });
+    const pages = decodedPages(session, set, plan, (batch) => batch);
     // The first page may show that the schema does not hold, while there is still time.
     const { all } = await peek(tallied(session, set, pages, tally));
-    return sourceOf(
-      plan,
-      all,
-      () => set.verify(tally),
-      () => session.close(),
-    );
+    async function* batches() {
+      for await (const { slices } of all) yield* slices;
+      await set.verify(tally);
+    }
+    return sourceOf(plan, batches(), () => session.close());
   } catch (error) {
     if (!hasCode(error, 'SCHEMA_CHANGED')) throw error;
     return scanInTwoPasses(session, set);
@@ -43,22 +42,23 @@ async function scanInTwoPasses(session: Session, set: EntitySet): Promise<TableS
       await store.add(part);
     }
     await set.verify(tally);
-    const plan = await surveyedPlan(set, () => store.parts());
-    const parts = inOrder(convertParts(session, store.parts(), { plan, format: 'ipc' }));
-    const release = () => Promise.all([store.close(), session.close()]);
-    return sourceOf(plan, parts, async () => {}, release);
+    const plan = await surveyedPlan(set, store.parts(), () => store.parts());
+    async function* batches() {
+      const batchesOf = batchReader(plan);
+      for await (const part of store.parts()) {
+        session.client.signal.throwIfAborted();
+        yield* batchesOf(part);
+      }
+    }
+    return sourceOf(plan, batches(), () => Promise.all([store.close(), session.close()]));
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-function sourceOf(plan: Plan, parts: Parts, verify: () => Promise<void>, release: () => unknown) {
-  async function* batches() {
-    for await (const { bytes } of parts) yield* batchesFromIpc(bytes);
-    await verify();
-  }
-  return { metadata: metadataOfPlan(plan), batches: withRelease(batches(), release) };
+function sourceOf(plan: Plan, batches: AsyncIterable<RecordBatch>, release: () => unknown) {
+  return { metadata: metadataOfPlan(plan), batches: withRelease(batches, release) };
 }
 
 class SpooledParts {
@@ -66,7 +66,8 @@ class SpooledParts {
   readonly #entries: { part: Omit<Part, 'bytes'>; entry: SpoolEntry }[] = [];
 
   async add({ bytes, ...part }: Part): Promise<void> {
-    this.#entries.push({ part, entry: await this.#spool.write(bytes) });
+    const entry = await this.#spool.write(bytes).catch(explainFullTemp);
+    this.#entries.push({ part, entry });
   }
 
   async *parts(): AsyncGenerator<Part> {

@@ -1,17 +1,17 @@
-import { Converter } from '../decode/converter.ts';
 import { ServiceClient } from '../fetch/client.ts';
 import type { ServiceOptions } from '../options.ts';
+import { Encoder } from '../write/encoder.ts';
 
 /** The connections and threads of one call. */
 export class Session {
   readonly client: ServiceClient;
-  readonly converter: Converter;
+  readonly encoder: Encoder;
   readonly options: ServiceOptions;
 
   constructor(url: string, options: ServiceOptions) {
     options.signal?.throwIfAborted();
     this.client = new ServiceClient(url, options);
-    this.converter = new Converter(options.workers);
+    this.encoder = new Encoder(options.workers);
     this.options = options;
   }
 
@@ -35,6 +35,6 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.client.close(), this.converter.close()]);
+    await Promise.all([this.client.close(), this.encoder.close()]);
   }
 }

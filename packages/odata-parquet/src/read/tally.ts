@@ -1,5 +1,5 @@
 import { type RunOptions, warn } from '@lakekit/metadata';
-import { idsOutOfOrder, type Part } from '../decode/pages.ts';
+import type { Summary } from '../decode/pages.ts';
 import { absentIfRefused, ODataError } from '../errors.ts';
 import type { RequestOptions, ServiceClient } from '../fetch/client.ts';
 import { linkLoop } from '../fetch/follow-links.ts';
@@ -31,7 +31,7 @@ export class Tally {
     this.#repeatsLeft = MAX_REPEATS[equalRows];
   }
 
-  add({ url, next, rows, firstRow, ids, count }: Omit<Part, 'bytes'>): void {
+  add({ url, next, rows, firstRow, ids, count }: Summary): void {
     if (ids && this.lastId !== undefined && ids[0] <= this.lastId) {
       throw idsOutOfOrder(url, this.lastId, ids[0]);
     }
@@ -56,6 +56,12 @@ export class Tally {
   }
 }
 
+export function idsOutOfOrder(url: string, earlier: number, later: number): ODataError {
+  const problem = `${showUrl(url)} has the row id ${later} after ${earlier}, so rows are repeated or out of order.`;
+  const details = { url: showUrl(url) };
+  return new ODataError('ROWS_MISMATCH', problem, 'Try again later.', { details });
+}
+
 export function countMismatch(url: string, rows: number, count: number): ODataError {
   const problem = `${showUrl(url)} gave ${rows} rows, but the service counts ${count}.`;
   const remedy =
@@ -76,13 +82,4 @@ export function fetchCount(client: ServiceClient, url: string, options: RequestO
     return /^\d+$/.test(text) ? Number(text) : undefined;
   };
   return client.get(url, read, { ...options, accept: 'text/plain, */*' }).catch(absentIfRefused);
-}
-
-/** Ids are only known once the pages are decoded. */
-export async function* inOrder(parts: AsyncIterable<Part>): AsyncGenerator<Part> {
-  const tally = new Tally('usual');
-  for await (const part of parts) {
-    tally.add(part);
-    yield part;
-  }
 }

@@ -21,7 +21,7 @@ export interface Field {
   readonly isOfOpenType?: boolean;
 }
 
-/** The columns of the pages under their names there. Plain data, so that a worker can be sent it. */
+/** The columns of the pages under their names there. */
 export interface Layout {
   readonly fields: readonly StructField[];
   /** By `pathKey`. */

@@ -23,14 +23,17 @@ import { type Field, isAnnotation, type Layout, pathKey } from './shape.ts';
 const TEXT: DataType = { kind: 'string', large: false };
 const DECIMAL = /^[+-]?(\d+)(?:\.(\d+))?([eE][+-]?\d+)?$/;
 
-/** Can be called more than once. */
-export type Bodies = () => AsyncIterable<Body> | Iterable<Body>;
+type Bodies = AsyncIterable<Body> | Iterable<Body>;
 
 /** The layout that holds every page: the declared one, with what the pages add or widen. */
-export async function surveyLayout(declared: readonly Field[], bodies: Bodies): Promise<Layout> {
+export async function surveyLayout(
+  declared: readonly Field[],
+  bodies: Bodies,
+  again: () => Bodies,
+): Promise<Layout> {
   const inference = new JsonInference({ ignoreKey: isAnnotation });
   let isVerbose = false;
-  for await (const body of bodies()) isVerbose = readEnvelope(body, inference).isVerbose;
+  for await (const body of bodies) isVerbose = readEnvelope(body, inference).isVerbose;
   const layout = layOut(declared, { fields: inference.columns, isVerbose });
   const known = new Set(declared.map(({ name }) => name));
   const guesses = new Map<string, LeafGuess>();
@@ -44,7 +47,7 @@ export async function surveyLayout(declared: readonly Field[], bodies: Bodies): 
     return TEXT;
   });
   if (guesses.size === 0) return layout;
-  await observeLeaves(asText, guesses, bodies);
+  await observeLeaves(asText, guesses, again());
   const settle = (type: DataType, path: string[]) => guesses.get(pathKey(path))?.type() ?? type;
   return { ...layout, fields: mapLeaves(layout.fields, settle) };
 }
@@ -132,7 +135,7 @@ async function observeLeaves(
       return place.builder.type.kind === 'list' ? unwrapResults(standard) : standard;
     },
   });
-  for await (const body of bodies()) {
+  for await (const body of bodies) {
     readEnvelope(body, decoder);
     decoder.flush();
   }

@@ -11,9 +11,8 @@ import {
   readShape,
   urlShape,
 } from '../options.ts';
-import { scanSet } from '../read/scan.ts';
 import { Session } from '../read/session.ts';
-import { type Downloaded, downloadSet } from '../write/parquet-file.ts';
+import type { Downloaded } from '../write/parquet-file.ts';
 import { inWorkFolder } from '../write/work-folder.ts';
 import { describeEntitySet } from './describe.ts';
 
@@ -32,9 +31,14 @@ export interface EntitySetReport extends Downloaded {
 /** The rows of an entity set of any OData v2, v3 or v4 service. */
 export async function scanEntitySet(url: string, options: ReadOptions = {}): Promise<TableSource> {
   const checked = checkOptions(scanShape, { ...options, url }, 'scanEntitySet');
-  return new Session(url, checked).open(async (session) =>
-    scanSet(session, await describeEntitySet(session, url, checked)),
-  );
+  return new Session(url, checked).open(async (session) => {
+    // Arrow loads while the service is asked.
+    const [set, { scanSet }] = await Promise.all([
+      describeEntitySet(session, url, checked),
+      import('../read/scan.ts'),
+    ]);
+    return scanSet(session, set);
+  });
 }
 
 /** Downloads an entity set to the Parquet file `out`, which appears whole or not at all. */
@@ -49,7 +53,11 @@ export async function entitySetToParquet(
   }
   return inWorkFolder(file, ({ pages, staged }) =>
     new Session(url, checked).run(async (session) => {
-      const set = await describeEntitySet(session, url, checked);
+      const [set, { downloadSet }] = await Promise.all([
+        describeEntitySet(session, url, checked),
+        import('../write/parquet-file.ts'),
+      ]);
+      session.encoder.expect(set);
       const resumption = { pages, key: [set.total, checked.headers], maxAgeMs: MAX_RESUME_AGE_MS };
       const destination = { file: staged, compression: checked.compression };
       const report = await downloadSet(session, set, { ...resumption, ...destination });

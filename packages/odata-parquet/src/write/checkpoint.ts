@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { Part } from '../decode/pages.ts';
 import { absentIfMissing } from '../errors.ts';
+import type { Part } from '../read/parts.ts';
 
 interface Entry extends Omit<Part, 'bytes'> {
   readonly checksum: number;
@@ -53,9 +53,21 @@ export class Checkpoint {
     this.entries.push(entry);
   }
 
+  /** The bytes of a JSON part last until the next part, as fresh memory costs more than reading. */
   async *parts(): AsyncGenerator<Part> {
+    let shared = Buffer.alloc(0);
     for (const [index, entry] of this.entries.entries()) {
-      yield { ...entry, bytes: await readFile(this.#pageFile(index)) };
+      const file = await open(this.#pageFile(index));
+      try {
+        const { size } = await file.stat();
+        const isJson = entry.format === 'json';
+        if (isJson && size > shared.length) shared = Buffer.allocUnsafeSlow(Math.ceil(size * 1.1));
+        const room = isJson ? shared : Buffer.allocUnsafeSlow(size);
+        const { bytesRead } = await file.read(room, 0, size, 0);
+        yield { ...entry, bytes: room.subarray(0, bytesRead) };
+      } finally {
+        await file.close();
+      }
     }
   }
 

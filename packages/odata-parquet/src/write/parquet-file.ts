@@ -1,14 +1,14 @@
-import { open, writeFile } from 'node:fs/promises';
 import type { Metadata } from '@lakekit/metadata';
 import { type Compression, ParquetJoiner } from '@lakekit/metadata/parquet';
-import type { Part } from '../decode/pages.ts';
 import { metadataOfPlan, type Plan } from '../decode/plan.ts';
 import { hasCode } from '../errors.ts';
 import { declaredPlan, type EntitySet, surveyedPlan, tallied } from '../read/entity-set.ts';
-import { convertParts, decodedParts, jsonParts, type Parts } from '../read/parts.ts';
+import { jsonParts, type Part, type Parts } from '../read/parts.ts';
 import type { Session } from '../read/session.ts';
-import { inOrder, Tally } from '../read/tally.ts';
+import { Tally } from '../read/tally.ts';
 import { Checkpoint, type Resumption } from './checkpoint.ts';
+import { keptParts, piecesOf } from './pieces.ts';
+import { writeDurably } from './work-folder.ts';
 
 /** After one of these, the finished pages cannot be trusted. */
 const TAINTING_CODES = ['ROWS_MISMATCH', 'LINK_LOOP', 'TABLE_CHANGED', 'VALUE_INVALID'] as const;
@@ -35,19 +35,7 @@ export interface Downloaded extends Written {
   readonly resumedPages: number;
 }
 
-/** Writes a file and syncs it, so that a rename can never show it half written. Gives its size. */
-export async function writeDurably(file: string, content: string | AsyncIterable<Uint8Array>) {
-  const handle = await open(file, 'w');
-  try {
-    await writeFile(handle, content);
-    await handle.sync();
-    return (await handle.stat()).size;
-  } finally {
-    await handle.close();
-  }
-}
-
-/** Joins parts, of JSON or Parquet, into one file. */
+/** Joins parts, in any format, into one file. */
 export async function writeParts(
   session: Session,
   plan: Plan,
@@ -55,9 +43,10 @@ export async function writeParts(
   { file, compression }: Destination,
 ): Promise<Written> {
   const joiner = new ParquetJoiner();
-  const pieces = inOrder(convertParts(session, parts, { plan, format: 'parquet', compression }));
   async function* chunks() {
-    for await (const piece of pieces) yield joiner.add(piece.bytes);
+    for await (const piece of piecesOf(session, parts, { plan, compression })) {
+      yield joiner.add(piece);
+    }
     yield joiner.finish();
   }
   const bytes = await writeDurably(file, chunks());
@@ -89,19 +78,22 @@ async function downloadPages(
   const checkpoint = await Checkpoint.open(download.pages, download);
   const resumedPages = checkpoint.entries.length;
   const tally = new Tally(set.equalRows);
-  try {
+  async function* allParts() {
     for (const entry of checkpoint.entries) tally.add(entry);
-    const rest = remainingParts(
-      session,
-      set,
-      checkpoint.entries.at(-1),
-      plan,
-      download.compression,
-    );
-    for await (const part of tallied(session, set, rest, tally)) checkpoint.add(part);
+    yield* checkpoint.parts();
+    const last = checkpoint.entries.at(-1);
+    const rest = remainingParts(session, set, last, plan, download.compression);
+    for await (const part of tallied(session, set, rest, tally)) {
+      checkpoint.add(part);
+      yield part;
+    }
     await set.verify(tally);
-    const finalPlan = plan ?? (await surveyedPlan(set, () => checkpoint.parts()));
-    const written = await writeParts(session, finalPlan, checkpoint.parts(), download);
+  }
+  try {
+    const finalPlan = plan ?? (await surveyedPlan(set, allParts(), () => checkpoint.parts()));
+    // With a plan the file is written as the pages come, and has its footer once they are verified.
+    const parts = plan ? allParts() : checkpoint.parts();
+    const written = await writeParts(session, finalPlan, parts, download);
     return { ...written, pages: tally.pages, resumedPages };
   } catch (error) {
     // A link that was saved may have expired, and would then stop every later run as well.
@@ -123,5 +115,5 @@ function remainingParts(
   if (last && last.next === undefined) return [];
   const start = last?.next ? { url: last.next, total: set.total } : set;
   if (!plan) return jsonParts(session, start);
-  return decodedParts(session, start, { plan, format: 'kept', compression });
+  return keptParts(session, start, { plan, compression });
 }

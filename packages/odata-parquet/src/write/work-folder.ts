@@ -1,12 +1,23 @@
-import { mkdir, readdir, readFile, rm, rmdir, stat, utimes, writeFile } from 'node:fs/promises';
+import {
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  rm,
+  rmdir,
+  stat,
+  utimes,
+  writeFile,
+} from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '@lakekit/metadata';
-import { absentIfMissing, ODataError } from '../errors.ts';
+import { absentIfMissing, explainFullDisk, ODataError } from '../errors.ts';
 
 const BEAT_MS = 2000;
 /** A lock that has not been touched for this long has lost its owner, wherever that ran. */
 const STALE_MS = 30_000;
+const FULL_DISK_REMEDY = 'Free some space and run it again: it goes on from the finished pages.';
 
 /** The hidden folder beside an output, in which it is made. */
 export interface WorkFolder {
@@ -36,12 +47,26 @@ export async function inWorkFolder<Result>(
     const result = await work(folder);
     isDone = true;
     return result;
+  } catch (error) {
+    return explainFullDisk(error, output, FULL_DISK_REMEDY);
   } finally {
     clearInterval(beat);
     if (isDone || !(await hasPages(folder))) await remove(folder.pages);
     await Promise.all([remove(folder.staged), remove(inside('lock'))]);
     // It fails, as it should, if anything is left.
     await rmdir(root).catch(() => {});
+  }
+}
+
+/** Writes a file and syncs it, so that a rename can never show it half written. Gives its size. */
+export async function writeDurably(file: string, content: string | AsyncIterable<Uint8Array>) {
+  const handle = await open(file, 'w');
+  try {
+    await writeFile(handle, content);
+    await handle.sync();
+    return (await handle.stat()).size;
+  } finally {
+    await handle.close();
   }
 }
 
@@ -67,6 +92,8 @@ async function lock(file: string, output: string): Promise<void> {
         options,
       );
     }
+    // An empty lock would hold up the next run.
+    if (syscall === 'write') await rm(file, { force: true });
     const problem = `Cannot write ${output}: ${messageOf(cause)}.`;
     throw new ODataError('OUTPUT_INVALID', problem, 'Name another place.', options);
   }

@@ -1,0 +1,125 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { type Metadata, messageOf } from '@lakekit/metadata';
+import {
+  type Compression,
+  joinPieces,
+  loadParquetCodec,
+  type ParquetCodec,
+  type ParquetWasm,
+} from '@lakekit/metadata/parquet';
+import { type Draft, encodeDraft, encodeFailure } from '@lakekit/metadata/parquet/draft';
+import type { RecordBatch } from 'apache-arrow';
+import type { Tinypool } from 'tinypool';
+import { ODataError } from '../errors.ts';
+import type { EntitySet } from '../read/entity-set.ts';
+
+/** Up to this many values in all, a worker would take longer to start than the work does. */
+const SMALL_JOB_VALUES = 1_000_000;
+/** A worker gets its next drafts early, as this thread may be busy when it needs one. */
+const DRAFTS_PER_WORKER = 4;
+/** Two keep up with the one thread that decodes. */
+const MAX_DEFAULT_WORKERS = 2;
+
+const require = createRequire(import.meta.url);
+let codec: Promise<ParquetCodec> | undefined;
+
+function parquetWasm(): ParquetWasm {
+  return require('parquet-wasm');
+}
+
+export function parquetCodec(): Promise<ParquetCodec> {
+  codec ??= loadParquetCodec(async () => parquetWasm());
+  return codec;
+}
+
+/**
+ * Makes Parquet in workers, while this thread fetches and decodes. With one stage in each thread,
+ * neither has to load and compile the code of the other.
+ */
+export class Encoder {
+  readonly #workers: number;
+  #starting: Promise<Tinypool> | undefined;
+  #ready: Tinypool | undefined;
+  #values = 0;
+  #isClosed = false;
+
+  constructor(workers = Math.min(availableParallelism() - 1, MAX_DEFAULT_WORKERS)) {
+    this.#workers = workers;
+  }
+
+  /** How many row groups it takes to keep every thread at work. */
+  get capacity(): number {
+    return this.#workers + 2;
+  }
+
+  /** Starts the workers if this set is worth it, so that they are ready in time. */
+  expect({ expectedRows = 0, declared }: Pick<EntitySet, 'expectedRows' | 'declared'>): void {
+    this.#startFor(expectedRows * declared.length);
+  }
+
+  #startFor(values: number): void {
+    if (values < SMALL_JOB_VALUES || this.#workers === 0 || this.#isClosed) return;
+    this.#starting ??= this.#startPool();
+  }
+
+  /** A whole file. With no batches it is an empty table. */
+  async encode(
+    metadata: Metadata,
+    batches: readonly RecordBatch[],
+    compression: Compression | undefined,
+  ): Promise<Uint8Array> {
+    for (const { numRows, numCols } of batches) this.#values += numRows * numCols;
+    this.#startFor(this.#values);
+    const drafts = (await parquetCodec()).draft(metadata, batches, { compression });
+    return Promise.all(Array.from(drafts, (draft) => this.#encodeDraft(draft))).then(joinPieces);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#stop(await this.#starting);
+  }
+
+  /** Fails the drafts under way. Later ones are encoded here, as the pool would start new threads. */
+  async #stop(pool: Tinypool | undefined): Promise<void> {
+    this.#ready = undefined;
+    // It rejects if a thread fails while it is ended, which no longer matters.
+    await pool?.destroy().catch(() => {});
+  }
+
+  async #encodeDraft(draft: Draft): Promise<Uint8Array> {
+    if (!this.#ready) return encodeDraft(parquetWasm(), draft);
+    const transferList = [draft.ipc.buffer as ArrayBuffer];
+    return this.#ready.run(draft, { transferList }).catch((error) => {
+      // The encoder's error loses its code between threads, but keeps its cause.
+      if (error.cause !== undefined) throw encodeFailure(draft.rows, error.cause);
+      const problem = `A worker thread failed: ${messageOf(error)}.`;
+      throw new ODataError('WORKER_FAILED', problem, 'Try again with workers: 0.', {
+        cause: error,
+      });
+    });
+  }
+
+  async #startPool(): Promise<Tinypool> {
+    const { Tinypool } = await import('tinypool');
+    const pool = new Tinypool({
+      // Through dist, so that it is found from the sources too.
+      filename: new URL('../../dist/write/worker.js', import.meta.url).href,
+      minThreads: this.#workers,
+      maxThreads: this.#workers,
+      concurrentTasksPerWorker: DRAFTS_PER_WORKER,
+      // Some of the program's own flags, such as --input-type, keep a worker from starting.
+      execArgv: [],
+    });
+    // Without a listener, a thread that fails between drafts would end the process.
+    pool.on('error', () => {});
+    // Tinypool would leave the drafts of a thread that just ends waiting.
+    for (const thread of pool.threads) thread.once('exit', () => void this.#stop(pool));
+    const welcome = () => {
+      this.#ready = pool;
+    };
+    // Until a worker has started, or if none can, this thread does the work.
+    pool.run(undefined).then(welcome, () => {});
+    return pool;
+  }
+}

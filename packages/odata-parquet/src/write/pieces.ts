@@ -1,0 +1,88 @@
+import { batchesToIpc, usedBytes } from '@lakekit/metadata/arrow';
+import { type Compression, joinPieces } from '@lakekit/metadata/parquet';
+import type { RecordBatch } from 'apache-arrow';
+import { metadataOfPlan, type Plan } from '../decode/plan.ts';
+import { batchReader, decodedPages } from '../read/batches.ts';
+import type { Part, Parts, Start } from '../read/parts.ts';
+import type { Session } from '../read/session.ts';
+
+/** A page below both sizes would make too small a row group by itself. */
+const GROUP_ROWS = 5000;
+const GROUP_BYTES = 2 * 1024 * 1024;
+/** Small pages are encoded together up to this size, which makes one row group. */
+const BUNDLE_BYTES = 4 * 1024 * 1024;
+
+export interface Encoding {
+  readonly plan: Plan;
+  readonly compression?: Compression | undefined;
+}
+
+/** The pages as they are kept: a large one as Parquet, a small one as Arrow until it has company. */
+export async function* keptParts(
+  session: Session,
+  start: Start,
+  { plan, compression }: Encoding,
+): AsyncGenerator<Part> {
+  const encode = (batch: RecordBatch) =>
+    awaitedLater(session.encoder.encode(metadataOfPlan(plan), [batch], compression));
+  const keep = (batch: RecordBatch) =>
+    batch.numRows < GROUP_ROWS && usedBytes(batch.data) < GROUP_BYTES ? batch : encode(batch);
+  for await (const { slices, size, ...summary } of decodedPages(session, start, plan, keep)) {
+    const small = slices.filter((slice): slice is RecordBatch => !(slice instanceof Promise));
+    if (small.length === slices.length) {
+      const bytes = small.length > 0 ? batchesToIpc(small) : new Uint8Array();
+      yield { ...summary, format: 'ipc', bytes };
+    } else {
+      const pieces = slices.map((slice) => (slice instanceof Promise ? slice : encode(slice)));
+      yield { ...summary, format: 'parquet', bytes: joinPieces(await Promise.all(pieces)) };
+    }
+  }
+}
+
+/** Parquet files that hold the parts' rows in order. There is at least one. */
+export async function* piecesOf(
+  session: Session,
+  parts: Parts,
+  { plan, compression }: Encoding,
+): AsyncGenerator<Uint8Array> {
+  const { encoder } = session;
+  const pending: Promise<Uint8Array>[] = [];
+  for await (const bundle of bundlesOf(parts, plan)) {
+    session.client.signal.throwIfAborted();
+    if (bundle instanceof Uint8Array) {
+      yield* pending.splice(0);
+      yield bundle;
+    } else {
+      pending.push(awaitedLater(encoder.encode(metadataOfPlan(plan), bundle, compression)));
+      if (pending.length >= encoder.capacity) yield* pending.splice(0, 1);
+    }
+  }
+  yield* pending;
+}
+
+/** Each Parquet part by itself, and the batches of the others in runs. */
+async function* bundlesOf(parts: Parts, plan: Plan): AsyncGenerator<Uint8Array | RecordBatch[]> {
+  const batchesOf = batchReader(plan);
+  const bundle: RecordBatch[] = [];
+  let bytes = 0;
+  let isEmpty = true;
+  for await (const part of parts) {
+    const isParquet = part.format === 'parquet';
+    for (const batch of isParquet ? [] : batchesOf(part)) {
+      bundle.push(batch);
+      bytes += usedBytes(batch.data);
+    }
+    if (!isParquet && bytes < BUNDLE_BYTES) continue;
+    if (bundle.length > 0) yield bundle.splice(0);
+    if (isParquet) yield part.bytes;
+    bytes = 0;
+    isEmpty = false;
+  }
+  if (bundle.length > 0 || isEmpty) yield bundle;
+}
+
+/** Its failure counts when its turn comes, and is no unhandled rejection before that. */
+function awaitedLater<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
+}
