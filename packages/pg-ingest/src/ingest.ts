@@ -4,14 +4,15 @@ import type { TableInput } from '@lakekit/metadata/arrow';
 import type { Database } from '@lakekit/metadata/postgres';
 import type { TableName } from '@lakekit/metadata/sql';
 import { IngestError } from './errors.ts';
-import { surveySources } from './infer/survey.ts';
+import { Surveyor } from './infer/surveyor.ts';
 import { Rejects } from './load/rejects.ts';
-import { runLoad } from './load/run.ts';
+import { type Request, runLoad } from './load/run.ts';
 import { clearStagingIfIdle } from './load/staging.ts';
 import { type IngestOptions, resolveOptions } from './options.ts';
 import { loadMetadata } from './plan/fields.ts';
 import { splitTableName, tableNameOf } from './plan/table-name.ts';
 import { isRowTooBig } from './publish/refused-rows.ts';
+import { sizeOfContent } from './read/file.ts';
 import {
   type FileInput,
   openFiles,
@@ -98,17 +99,29 @@ async function load(
 ): Promise<IngestReport> {
   const { signal } = options;
   const helpers = countHelpers(database, sources, options);
-  // The connections are made while the input is read.
+  const rejects = new Rejects(options.maxRejects ?? 0);
+  const surveyor = new Surveyor(sources, rejects, { ...options, hashes: true });
   const locate = () => database.session((session) => locateTable(session, name), { signal });
-  const [survey, table] = await Promise.all([
-    surveySources(sources, new Rejects(options.maxRejects ?? 0), options),
-    locate(),
-    ...Array.from({ length: helpers }, locate),
-  ]);
-  if (!options.dryRun) await ensureLedger(database, table.schema, signal);
-  const request = { database, table, survey, options, metadata, helpers };
   try {
-    return await database.transaction((transaction) => runLoad(transaction, request), { signal });
+    // The connections are made while the start of the input is read.
+    const [table] = await Promise.all([
+      locate(),
+      ...Array.from({ length: helpers }, locate),
+      surveyor.start(),
+    ]);
+    if (!options.dryRun) await ensureLedger(database, table.schema, signal);
+    return await transact({ database, table, surveyor, options, metadata, helpers });
+  } finally {
+    await surveyor.close();
+  }
+}
+
+async function transact(request: Request): Promise<IngestReport> {
+  const { database, table, options, helpers } = request;
+  try {
+    return await database.transaction((transaction) => runLoad(transaction, request), {
+      signal: options.signal,
+    });
   } catch (error) {
     // If this fails too, the next load clears.
     if (helpers > 0) await clearStagingIfIdle(database, table).catch(() => {});
@@ -121,9 +134,11 @@ function countHelpers(
   sources: readonly Source[],
   options: IngestOptions,
 ): number {
-  const bytes = sources.reduce((sum, { file }) => sum + file.size * (file.isGzip ? 4 : 1), 0);
+  const bytes = sizeOfContent(sources.map(({ file }) => file));
   // Loads that share a caller's pool could each hold one connection and wait for another.
   const isWorthIt = bytes >= PARALLEL_BYTES && typeof options.db !== 'object';
   const jobs = options.jobs ?? (isWorthIt ? Math.min(availableParallelism(), MAX_DEFAULT_JOBS) : 1);
-  return jobs > 1 ? Math.min(jobs, database.sessions - 1) : 0;
+  // The transaction's own copy, of the raw records, takes longest and needs one of the cores.
+  const helpers = options.jobs === undefined && options.raw !== false ? jobs - 1 : jobs;
+  return jobs > 1 ? Math.min(helpers, database.sessions - 1) : 0;
 }

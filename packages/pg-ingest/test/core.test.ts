@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { commandOf, runCommand } from '@lakekit/testkit';
@@ -114,6 +114,18 @@ describe.skipIf(!server)('the command', () => {
     const bad = await run([file('a,b\n1,2\n3,4,5\n6,7\n')], { env });
     expect([bad.code, bad.stderr]).toEqual([1, expect.stringContaining('data.csv, line 3')]);
   });
+});
+
+describe('a mistyped folder', () => {
+  it.each([['query', 'select 1'], ['reconcile'], ['prune', '--older-than', '1d']])(
+    'gets no database from %s',
+    async (...args) => {
+      const db = join(tempDir(), 'mistyped');
+      const { code, stderr } = await run([...args, '--db', db]);
+      expect([code, stderr]).toEqual([1, expect.stringContaining('DATABASE_NOT_FOUND')]);
+      expect(existsSync(db)).toBe(false);
+    },
+  );
 });
 
 describe('with no database named', () => {

@@ -162,6 +162,17 @@ describe('the layout', () => {
     ['amount\n1,5\n2,25\n', '--delimiter none', { delimiter: 'none' }, 2],
     ['name\nLee, Ann\nRay, Bo\n', '--delimiter none', { delimiter: 'none' }, 2],
     ['Ann,red\nBo,blue\nCy,red\n', '--no-header', { header: false }, 3],
+    ['Ann,Paris\nBo,Rome\nCy,Oslo\n', '--no-header', { header: false }, 3],
+    ['Ann Lee,Kansas City\nBo Ray,Rome\n', '--no-header', { header: false }, 2],
+    ['Ann,Paris\nBo,Rome\n', '--no-header', { dataLine: 1 }, 2],
+    ['1-2\n10-20\n', '--no-header', { header: false }, 2],
+    ['NL,12 High St\nBE,4 Rue Neuve\n', '--no-header', { header: false }, 2],
+    ['Ann,Manager\nBo,Engineer\n', '--no-header', { header: false }, 2],
+    ['Ann,Banks,Valid,Paris\nBo,Ray,Void,Rome\n', '--no-header', { header: false }, 2],
+    ['Анна,Тверь\nБорис,Омск\n', '--no-header', { header: false }, 2],
+    ['张伟,北京\n李娜,上海\n', '--no-header', { header: false }, 2],
+    ['M,B\nF,C\n', '--no-header', { header: false }, 2],
+    ['apple\npear\nplum\n', '--no-header', { header: false }, 3],
     ['region,2020\nnorth,5\nsouth,7\n', '--header', { header: true }, 2],
     ['a,b,c\ntext,kg,cm\nx,1,2\ny,3,4\n', '--data-line 3', { dataLine: 3 }, 2],
     ['a,b\n1,2,3\n4,5,6\n', '--field-names', { fieldNames: ['a', 'b', 'c'] }, 2],
@@ -172,6 +183,29 @@ describe('the layout', () => {
   ])('stops at %j and names %s', async (content, option, options, count) => {
     await expect(read(content)).rejects.toThrow(option);
     expect((await read(content, options)).rows).toHaveLength(count);
+  });
+
+  it.each([
+    'Name,City\nAnn,Paris',
+    'First Name,Hobbies\nAnn,Chess',
+    'Prénom,Métier\nAnn,Juge',
+    'quark,lepton\nUp,Muon',
+    'QUARK,LEPTON\nUp,Muon',
+    'Quark Label,Lepton Label\nUp,Muon',
+    'quark_flavour,lepton\nup,muon',
+    'Employee,Manager\nAnn,Bo',
+    'Before,After\nUp,Down',
+    'Vraag,Antwoord\nWie,Jan',
+    'Klantnaam,Vestigingsplaats\nJan,Ede',
+    'Mitarbeiter,Abteilung\nUwe,Einkauf',
+    'Deutsch,Englisch\nHund,Dog',
+    'k,v\nup,muon',
+    'a,b\nx,y',
+    '姓名,城市\n张伟,北京',
+    '이름,도시\n민준,서울',
+    'Имя,Город\nАнна,Тверь',
+  ])('takes the first row of %j for the header', async (content) => {
+    expect((await read(content)).rows).toHaveLength(1);
   });
 
   it('tells an empty string from null, unless every field is quoted', async () => {

@@ -33,6 +33,16 @@ describe.skipIf(!server)('the table stays as it was', () => {
     expect([await table.rows(STATE), await table.rows(STAGING)]).toEqual([['(1,old)|1|1'], ['f']]);
   });
 
+  it.each(['reading', 'copying', 'publishing'])('when the signal aborts while %s', async (when) => {
+    const table = await seeded();
+    const controller = new AbortController();
+    const reason = new Error('enough');
+    const onProgress = ({ phase }) => phase === when && controller.abort(reason);
+    const loading = table.load(MANY, { jobs: 2, signal: controller.signal, onProgress });
+    await expect(loading).rejects.toBe(reason);
+    expect([await table.rows(STATE), await table.rows(STAGING)]).toEqual([['(1,old)|1|1'], ['f']]);
+  });
+
   it('when the file grows between the passes', async () => {
     const table = await seeded();
     const path = file('id,x\n1,new\n');

@@ -55,6 +55,18 @@ describe.skipIf(!server)('an existing table', () => {
     ['varchar(2)[]', '{abc}', '["a"]', '{a}'],
     ['numeric(3,1)[]', '{1.25}', '[1.5]', '{1.5}'],
     ['timestamp[]', '{2024-01-31T10:00+05}', '{2024-01-31,NULL}', '{"2024-01-31 00:00:00",NULL}'],
+    ['interval year', '1 year 6 months', '24 months', '2 years'],
+    ['interval year', '1.5', '5', '5 years'],
+    ['interval year to month', 'P1Y2M3D', '1-2', '1 year 2 mons'],
+    ['interval day', '48 hours', 'P2W', '14 days'],
+    ['interval day to hour', '1 02:30', '1.5 days', '1 day 12:00:00'],
+    ['interval minute', 'PT90S', '-1:30:00', '-01:30:00'],
+    ['interval day to second(1)', '0:00:01.25', '1:02.5', '00:01:02.5'],
+    ['interval', '1.01 years', '1.5 months 0.000001 s ago', '-1 mons -15 days -00:00:00.000001'],
+    ['int4range', '[007,9)', '[1,5]', '[1,6)'],
+    ['daterange', '[03/04/2020,)', '[2020-04-03,infinity)', '[2020-04-03,infinity)'],
+    ['datemultirange', '{[2020-04-03 10:00,)}', '{(,2020-04-03),empty}', '{(,2020-04-03)}'],
+    ['tsrange', '["2024-01-31 10:00+05",)', '["2024-01-31 10:00",)', '["2024-01-31 10:00:00",)'],
   ])('of %s rejects %s, and takes %s', async (type, bad, good, stored) => {
     const table = await made(`n int, v ${type}`);
     const report = await table.load(`n|v\n1|${bad}\n2|${good}\n`, { maxRejects: 1 });
@@ -68,6 +80,27 @@ describe.skipIf(!server)('an existing table', () => {
     await table.load('at\n2024-07-02 12:00\n');
     expect(await table.rows()).toEqual(['2024-07-01 10:00:00+00', '2024-07-02 10:00:00+00']);
     expect(table.warnings.map(({ code }) => code)).toEqual(['TIME_ZONE_ASSUMED']);
+  });
+
+  it('rejects a local time that the clocks skip', async () => {
+    const table = await made('at timestamptz');
+    const times = ['01:59:59', '02:00:00', '02:59:59', '03:00:00', '02:30:00+01'];
+    const content = `at\n${times.map((time) => `2024-03-31 ${time}\n`).join('')}`;
+    const report = await table.load(content, { timeZone: 'Europe/Amsterdam', maxRejects: 2 });
+    expect(report.rejects).toMatchObject([
+      { line: 3, reason: 'is a time that the clocks skip in Europe/Amsterdam' },
+      { line: 4 },
+    ]);
+    expect(report.inserted).toBe(3);
+  });
+
+  it('settles whether a first row of text is the header', async () => {
+    const table = await made('quark text, lepton text');
+    await expect(table.load('Up,Muon\nDown,Tau\n')).rejects.toMatchObject(
+      failure('LAYOUT_AMBIGUOUS', '--no-header'),
+    );
+    await table.load('Quark,Lepton\nDown,Tau\n');
+    expect(await table.rows()).toEqual(['Down|Tau']);
   });
 
   it('changes only with evolve', async () => {

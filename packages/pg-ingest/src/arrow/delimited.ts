@@ -11,42 +11,32 @@ import {
   batchFromColumns,
   type ColumnBuilder,
   createBuilder,
-  isValueError,
   type TableSource,
 } from '@lakekit/metadata/arrow';
-import { CopyOutput, fromSqlType, SMALL_FIELD_BYTES, toSqlType } from '@lakekit/metadata/sql';
-import {
-  type Convert,
-  createConverter,
-  MISSING,
-  NOT_NULLABLE,
-  planConversion,
-} from '../convert/converter.ts';
+import { fromSqlType, toSqlType } from '@lakekit/metadata/sql';
+import { planConversion } from '../convert/converter.ts';
 import { isOpaque, type ValueType, valueTypeOf } from '../convert/value-type.ts';
 import { Conventions } from '../infer/conventions.ts';
-import { type Field, type Survey, type SurveyedFile, surveySources } from '../infer/survey.ts';
+import { type Field, readStretches, type Survey } from '../infer/survey.ts';
+import { Surveyor } from '../infer/surveyor.ts';
 import { extentOf, inferType } from '../infer/types.ts';
 import { Rejects } from '../load/rejects.ts';
 import type { ReadOptions } from '../options.ts';
-import { type ChosenField, chooseFields, typesByField } from '../plan/fields.ts';
+import {
+  type ChosenField,
+  chooseFields,
+  refuseDoubtfulHeader,
+  typesByField,
+} from '../plan/fields.ts';
 import { fileNotices, shortYearNotices } from '../plan/notices.ts';
-import { passOver } from '../read/file.ts';
-import { QUOTED, type Records } from '../read/records.ts';
 import type { Rows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
+import { ColumnReader } from './column-reader.ts';
 
 const BATCH_ROWS = 65_536;
 const BATCH_BYTES = 8 * 1024 * 1024;
 /** The most that Parquet stores in 64 bits. */
 const SHORT_DECIMAL_PRECISION = 18;
-
-interface ColumnReader {
-  readonly name: string;
-  readonly nullable: boolean;
-  readonly field: Field | undefined;
-  /** Nothing for text, which is taken as it stands. */
-  readonly convert: Convert | undefined;
-}
 
 export async function scanDelimited(
   sources: readonly Source[],
@@ -54,18 +44,19 @@ export async function scanDelimited(
   declared: Metadata | undefined,
 ): Promise<TableSource> {
   const rejects = new Rejects(0, 'Correct it.');
-  const survey = await surveySources(sources, rejects, options);
+  const survey = await new Surveyor(sources, rejects, options).finish();
+  refuseDoubtfulHeader(survey, options, declared?.columns ?? []);
   const conventions = new Conventions(survey, options);
   const fields = chooseFields(survey.fields, options, declared);
   const warnings = survey.files.flatMap(fileNotices);
   const metadata = describeFields(fields, options, declared, (field) =>
     inferArrowType(field, conventions, warnings),
   );
-  const readers = metadata.columns.map(({ name, dataType, nullable }): ColumnReader => {
+  const readers = metadata.columns.map(({ name, dataType, nullable }) => {
     const field = fields.find((candidate) => candidate.name === name);
     const type = demandsOf(dataType);
     if (!field || type.kind === 'text' || isOpaque(type))
-      return { name, nullable, field, convert: undefined };
+      return new ColumnReader(name, nullable, field);
     if (type.kind === 'date' || type.kind === 'timestamp')
       warnings.push(...shortYearNotices(field));
     const conversion = planConversion(
@@ -73,7 +64,7 @@ export async function scanDelimited(
       { type, label: printType(dataType), format: 'csv' },
       conventions,
     );
-    return { name, nullable, field, convert: createConverter(conversion) };
+    return new ColumnReader(name, nullable, field, conversion);
   });
   for (const { code, message } of warnings) warn(options, code, message);
   return { metadata, batches: readBatches(survey, metadata, readers, rejects, options) };
@@ -127,92 +118,44 @@ async function* readBatches(
   rejects: Rejects,
   options: ReadOptions,
 ) {
-  const pass = passOver(
-    files.map(({ source }) => source.file),
-    'converting',
-    options,
-  );
-  const start = () => metadata.columns.map(({ dataType }) => createBuilder(dataType));
+  let left = files.reduce((sum, file) => sum + file.read, 0);
+  let builders: ColumnBuilder[] = [];
+  let count = 0;
+  let bytes = 0;
   const finish = () =>
     batchFromColumns(
       metadata,
       builders.map((builder) => builder.finish()),
     );
-  let builders = start();
-  let count = 0;
-  let bytes = 0;
-  for (const file of files) {
-    for await (const rows of file.source.rows(pass)) {
-      for (const [slot, reader] of readers.entries())
-        appendColumn(builders[slot] as ColumnBuilder, reader, file, rows, rejects);
-      count += rows.count;
-      bytes += rows.records.ends[rows.records.count - 1] ?? 0;
-      if (count === 0 || (count < BATCH_ROWS && bytes < BATCH_BYTES)) continue;
-      yield finish();
-      builders = start();
-      count = 0;
-      bytes = 0;
-    }
+  for await (const stretch of readStretches(files, 'converting', options)) {
+    const { rows } = stretch;
+    if (rows.count === 0) continue;
+    if (count === 0) builders = createBuilders(metadata, Math.min(expectedRows(rows), left));
+    for (const [slot, reader] of readers.entries())
+      reader.append(builders[slot] as ColumnBuilder, stretch, rejects);
+    count += rows.count;
+    left -= rows.count;
+    bytes += sizeOf(rows);
+    if (count < BATCH_ROWS && bytes < BATCH_BYTES) continue;
+    yield finish();
+    count = 0;
+    bytes = 0;
   }
   if (count > 0) yield finish();
 }
 
-function appendColumn(
-  builder: ColumnBuilder,
-  reader: ColumnReader,
-  file: SurveyedFile,
-  rows: Rows,
-  rejects: Rejects,
-): void {
-  const { records, data, count } = rows;
-  const position = (reader.field && file.positions.get(reader.field.profile)) ?? Infinity;
-  const out = new CopyOutput(SMALL_FIELD_BYTES);
-  let row = 0;
-  let reason: string | undefined;
-  try {
-    for (; row < count && reason === undefined; row++) {
-      reason = appendValue(builder, reader, records, data[row] as number, position, out);
-    }
-  } catch (error) {
-    if (!isValueError(error)) throw error;
-    reason = `does not fit ${printType(builder.type)}`;
-    row++;
-  }
-  if (reason === undefined) return;
-  const record = data[row - 1] as number;
-  const place = { file: rows.file, line: records.lineOf(record), column: reader.name, row };
-  rejects.add({
-    ...place,
-    value: records.cell(record, position),
-    reason,
-    record: '',
-    hasKey: false,
-  });
+function createBuilders({ columns }: Metadata, rows: number): ColumnBuilder[] {
+  const builders = columns.map(({ dataType }) => createBuilder(dataType));
+  for (const builder of builders) builder.reserve(rows);
+  return builders;
 }
 
-function appendValue(
-  builder: ColumnBuilder,
-  { convert, nullable }: ColumnReader,
-  records: Records,
-  record: number,
-  position: number,
-  out: CopyOutput,
-): string | undefined {
-  if (position >= records.widthOf(record)) return appendNull(builder, nullable);
-  const field = (records.firstFields[record] as number) + position;
-  const start = records.fieldStarts[field] as number;
-  const end = records.fieldEnds[field] as number;
-  if (start === end && (convert || records.fieldKinds[field] !== QUOTED))
-    return appendNull(builder, nullable);
-  if (!convert) return void builder.appendUtf8(records.bytes, start, end);
-  out.length = 0;
-  out.reserve(end - start + SMALL_FIELD_BYTES);
-  const problem = convert(records.bytes, start, end, out);
-  if (problem === undefined) builder.appendUtf8(out.bytes, 0, out.length);
-  return problem === MISSING ? appendNull(builder, nullable) : problem;
+function sizeOf({ records }: Rows): number {
+  return records.ends[records.count - 1] ?? 0;
 }
 
-function appendNull(builder: ColumnBuilder, nullable: boolean): string | undefined {
-  builder.appendNull();
-  return nullable ? undefined : NOT_NULLABLE;
+/** Of a batch that starts with these. Its last stretch goes past the limits. */
+function expectedRows(rows: Rows): number {
+  const withinBytes = (BATCH_BYTES / (sizeOf(rows) + 1)) * rows.count;
+  return Math.ceil(Math.min(BATCH_ROWS, withinBytes) * 1.05) + rows.count;
 }

@@ -3,7 +3,7 @@ import type { TableSource } from '@lakekit/metadata/arrow';
 import { decodeJson, JsonInference, RecordStream } from '@lakekit/metadata/json';
 import type { ReadOptions } from '../options.ts';
 import { passOver } from '../read/file.ts';
-import { readLines, type TextFile } from '../read/lines.ts';
+import { readKeptLines, type TextFile } from '../read/lines.ts';
 
 /** Keys keep their spelling, and what is nested becomes lists and structs. */
 export async function scanJsonLines(
@@ -19,7 +19,7 @@ export async function scanJsonLines(
   async function* batches() {
     const pass = passOver(files, 'converting', options);
     for (const file of files)
-      yield* decodeJson(readLines(file, pass), metadata, { source: file.name, ignoreKey });
+      yield* decodeJson(readKeptLines(file, pass), metadata, { source: file.name, ignoreKey });
   }
   return { metadata, batches: batches() };
 }
@@ -29,7 +29,7 @@ async function inferSchema(files: readonly TextFile[], options: ReadOptions): Pr
   const pass = passOver(files, 'reading', options);
   for (const file of files) {
     const stream = new RecordStream(inference, { source: file.name });
-    for await (const lines of readLines(file, pass)) stream.push(lines);
+    for await (const lines of readKeptLines(file, pass)) stream.push(lines);
     stream.end();
   }
   return Metadata.fromDict({

@@ -14,6 +14,9 @@ import { addDatabaseFlag, addLoadFlags, type LoadFlags, optionsFromFlags } from 
 
 const DEFAULT_FOLDER = 'pg-ingest-data';
 
+// Node 20 has no `navigator`, without which pg loads all of `fetch` to learn where it runs.
+Object.assign(globalThis, 'navigator' in globalThis ? {} : { navigator: { userAgent: 'Node.js' } });
+
 /** Only a person at a terminal gets a database unasked. A job that lost its settings must fail. */
 async function withDefaultDatabase<Options extends DatabaseOptions>(
   context: CommandContext,
@@ -44,7 +47,9 @@ async function query(context: CommandContext, text: string, flags: DatabaseOptio
   const { runQueryCommand } = await import('@lakekit/metadata/postgres');
   const { useDatabase } = await import('../store/database.ts');
   const options = { ...(await withDefaultDatabase(context, flags)), ...context.run };
-  await useDatabase(options, {}, (database) => runQueryCommand(context, database, text));
+  await useDatabase(options, { create: false }, (database) =>
+    runQueryCommand(context, database, text),
+  );
 }
 
 async function explain(

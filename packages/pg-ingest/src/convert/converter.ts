@@ -5,7 +5,8 @@ import type { DecimalMark } from '../infer/numbers.ts';
 import type { Field } from '../infer/survey.ts';
 import { countCharacters, isMissingMarker } from '../infer/words.ts';
 import type { SourceFormat } from '../read/source.ts';
-import { arrayConverter } from './arrays.ts';
+import { arrayConverter, rangeConverter } from './arrays.ts';
+import { isIntervalAltered } from './intervals.ts';
 import { momentConverter, NOT_A_MOMENT } from './moments.ts';
 import { NOT_A_NUMBER, numberConverter } from './numbers.ts';
 import { isNumeric, isOpaque, type ValueType } from './value-type.ts';
@@ -33,6 +34,8 @@ export interface Conversion {
   readonly format: SourceFormat;
   readonly mark: DecimalMark;
   readonly orders: number;
+  /** Of times with no offset, unless that is UTC. */
+  readonly zone?: string | undefined;
 }
 
 const NOT_A_BOOLEAN = 'is not true or false';
@@ -47,13 +50,14 @@ const UUID = /^(?:(?:[\da-f]{4}-?){7}[\da-f]{4}|\{(?:[\da-f]{4}-?){7}[\da-f]{4}\
 /** Throws if the field's numbers or dates can be read in more than one way. */
 export function planConversion(
   field: Field,
-  target: Pick<Conversion, 'type' | 'label' | 'format'>,
+  target: Pick<Conversion, 'type' | 'label' | 'format' | 'zone'>,
   conventions: Conventions,
 ): Conversion {
   const { kind } = target.type;
   const mark = isNumeric(target.type) ? conventions.markOf(field) : '.';
   const orders = kind === 'date' || kind === 'timestamp' ? conventions.ordersOf(field) : ANY_ORDER;
-  return { ...target, mark, orders };
+  const { type, label, format, zone } = target;
+  return { type, label, format, zone, mark, orders };
 }
 
 export function createConverter(conversion: Conversion): Convert {
@@ -69,7 +73,8 @@ export function createConverter(conversion: Conversion): Convert {
   };
 }
 
-function converterOf({ type, label, format, mark, orders }: Conversion): Convert {
+function converterOf(conversion: Conversion): Convert {
+  const { type, label, format, mark } = conversion;
   switch (type.kind) {
     case 'integer':
     case 'numeric':
@@ -78,21 +83,19 @@ function converterOf({ type, label, format, mark, orders }: Conversion): Convert
     case 'date':
     case 'time':
     case 'timestamp':
-      return momentConverter(type, label, orders, format === 'table');
+      return momentConverter(type, conversion);
     case 'boolean':
       return textConverter((text) => BOOLEANS.get(text.toLowerCase()), NOT_A_BOOLEAN);
     case 'uuid':
       return textConverter((text) => (UUID.test(text) ? text : undefined), NOT_A_UUID);
     case 'array':
-      // Items give no evidence of a notation, so only the plain one is taken.
-      return arrayConverter(
-        converterOf({
-          type: type.item,
-          label,
-          format: format === 'csv' ? 'jsonl' : format,
-          mark,
-          orders: ORDER_BITS.ymd,
-        }),
+      return arrayConverter(partConverter(conversion, type.item));
+    case 'range':
+      return rangeConverter(partConverter(conversion, type.item));
+    case 'interval':
+      return textConverter(
+        (text) => (isIntervalAltered(text, type) ? undefined : text),
+        `has a part that ${label} would round away`,
       );
     case 'text':
       return lengthConverter(type.length, label);
@@ -103,11 +106,14 @@ function converterOf({ type, label, format, mark, orders }: Conversion): Convert
   }
 }
 
+/** Items and bounds give no evidence of a notation, so only the plain one is taken. */
+function partConverter(whole: Conversion, type: ValueType): Convert {
+  const format = whole.format === 'csv' ? 'jsonl' : whole.format;
+  return converterOf({ ...whole, type, format, orders: ORDER_BITS.ymd });
+}
+
 function secondsConverter(digits: number, label: string): Convert {
-  const tooFine = new RegExp(
-    String.raw`:\d+\.\d{${digits}}0*[1-9]|\.\d{${digits}}0*[1-9]\d{0,20} ?s`,
-    'i',
-  );
+  const tooFine = new RegExp(String.raw`:\d+\.\d{${digits}}0*[1-9]`);
   return textConverter(
     (text) => (tooFine.test(text) ? undefined : text),
     `has digits that ${label} would round away`,

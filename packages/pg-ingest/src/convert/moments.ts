@@ -1,26 +1,22 @@
 import type { CopyOutput } from '@lakekit/metadata/sql';
 import { arrangeDate, moment, scanCompactDate, scanMoment } from '../infer/moments.ts';
 import { COLON, DOT, MINUS, PLUS, SPACE } from '../read/ascii.ts';
-import type { Convert } from './converter.ts';
+import type { Conversion, Convert } from './converter.ts';
 import type { OfKind } from './value-type.ts';
+import { gapTest } from './zone-gaps.ts';
 
 type MomentType = OfKind<'date' | 'time' | 'timestamp'>;
 
 export const NOT_A_MOMENT = 'is not a valid date or time';
 
-/**
- * Writes ISO 8601, which no DateStyle misreads.
- *
- * @param isUtcPlain Whether UTC counts as no offset, as it must for a JavaScript `Date`.
- */
-export function momentConverter(
-  type: MomentType,
-  label: string,
-  orders: number,
-  isUtcPlain: boolean,
-): Convert {
+/** Writes ISO 8601, which no DateStyle misreads. */
+export function momentConverter(type: MomentType, conversion: Conversion): Convert {
+  const { label, orders, zone } = conversion;
+  // UTC must count as no offset for a JavaScript `Date`.
+  const isUtcPlain = conversion.format === 'table';
   const digits = type.kind === 'date' ? 0 : type.digits;
   const isZoned = type.kind === 'timestamp' && type.zoned;
+  const isInGap = isZoned ? gapTest(zone) : undefined;
   return (bytes, start, end, out) => {
     if (!scanMoment(bytes, start, end) && !scanCompactDate(bytes, start, end)) return NOT_A_MOMENT;
     if (moment.hasDate === (type.kind === 'time')) return `is not a ${label}`;
@@ -33,6 +29,9 @@ export function momentConverter(
       return `has a time of day, which ${label} would drop`;
     }
     if (moment.fractionDigits > digits) return `has digits that ${label} would round away`;
+    if (moment.hasTime && !moment.hasOffset && isInGap?.()) {
+      return `is a time that the clocks skip in ${zone}`;
+    }
     if (moment.hasDate) writeDate(out);
     if (type.kind === 'timestamp') out.byte(SPACE);
     if (type.kind !== 'date') writeTime(bytes, out);
@@ -57,7 +56,8 @@ function writeTime(bytes: Buffer, out: CopyOutput): void {
   out.digits(moment.seconds, 2);
   if (moment.fractionDigits === 0) return;
   out.byte(DOT);
-  out.escaped(bytes, moment.fractionStart, moment.fractionStart + moment.fractionDigits);
+  const end = moment.fractionStart + moment.fractionDigits;
+  for (let at = moment.fractionStart; at < end; at++) out.byte(bytes[at] as number);
 }
 
 function writeOffset(out: CopyOutput): void {

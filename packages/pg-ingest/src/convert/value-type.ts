@@ -13,7 +13,8 @@ export type ValueType =
   | { readonly kind: 'boolean' }
   | { readonly kind: 'uuid' }
   /** Only the database can read these. */
-  | { readonly kind: 'array'; readonly item: ValueType }
+  | { readonly kind: 'array' | 'range'; readonly item: ValueType }
+  | { readonly kind: 'interval'; readonly lastField: string; readonly digits: number }
   /** `digits` is how finely it keeps seconds, if it has those. */
   | { readonly kind: 'other'; readonly digits?: number };
 
@@ -33,6 +34,14 @@ const FIXED_TYPES: Readonly<Record<string, ValueType>> = {
   name: { kind: 'text', length: 63 },
   '"char"': { kind: 'text', length: 1 },
 };
+const RANGE_BOUNDS = new Map([
+  ['int4', 'integer'],
+  ['int8', 'bigint'],
+  ['num', 'numeric'],
+  ['date', 'date'],
+  ['ts', 'timestamp'],
+  ['tstz', 'timestamptz'],
+]);
 
 export function valueTypeOf(sqlType: string): ValueType {
   const parts = parseSqlType(sqlType);
@@ -41,6 +50,12 @@ export function valueTypeOf(sqlType: string): ValueType {
 
 function scalarType({ name, modifiers }: SqlTypeParts): ValueType {
   const [first, second = 0] = modifiers;
+  const bound = RANGE_BOUNDS.get(/^(\w+?)(?:multi)?range$/.exec(name)?.[1] ?? '');
+  if (bound) return { kind: 'range', item: valueTypeOf(bound) };
+  if (/^interval(?: |$)/.test(name)) {
+    const lastField = name.split(' ').slice(1).at(-1) ?? 'second';
+    return { kind: 'interval', lastField, digits: first ?? MICROSECOND_DIGITS };
+  }
   switch (name) {
     case 'text':
     case 'citext':
@@ -53,7 +68,6 @@ function scalarType({ name, modifiers }: SqlTypeParts): ValueType {
     case 'time':
       return { kind: 'time', digits: first ?? MICROSECOND_DIGITS };
     case 'timetz':
-    case 'interval':
       return { kind: 'other', digits: first ?? MICROSECOND_DIGITS };
     case 'timestamp':
     case 'timestamptz':
@@ -68,7 +82,7 @@ function scalarType({ name, modifiers }: SqlTypeParts): ValueType {
 }
 
 export function isOpaque({ kind }: ValueType): boolean {
-  return kind === 'array' || kind === 'other';
+  return kind === 'array' || kind === 'range' || kind === 'interval' || kind === 'other';
 }
 
 export function isNumeric({ kind }: ValueType): boolean {

@@ -2,14 +2,13 @@ import { parseSqlType } from '@lakekit/metadata/sql';
 import type { Field } from '../infer/survey.ts';
 import { extentOf } from '../infer/types.ts';
 import type { Conversion } from './converter.ts';
-import { safeDigits } from './value-type.ts';
+import { isOpaque, safeDigits } from './value-type.ts';
 
-/** Whether the first pass has proved that every value can go to the database as it stands. */
+/** Whether the survey has proved that every value so far can go to the database as it stands. */
 export function isVerbatim({ profile, statedType }: Field, conversion: Conversion): boolean {
   const { type, mark, format, label } = conversion;
   if (type.kind === 'text') return profile.longest <= type.length;
-  if (type.kind === 'array') return false;
-  if (type.kind === 'other') return type.digits === undefined;
+  if (isOpaque(type)) return type.kind === 'other' && type.digits === undefined;
   if (format === 'table' && isSameType(statedType as string, label)) return true;
   if (!profile.isPlain || profile.words > 0 || mark !== '.') return false;
   const { typedValues, numbers, withOffset, fractionDigits } = profile;
@@ -27,7 +26,9 @@ export function isVerbatim({ profile, statedType }: Field, conversion: Conversio
       return profile.dates === typedValues;
     case 'timestamp': {
       const areMoments = profile.dates + profile.timestamps === typedValues;
-      return areMoments && fractionDigits <= type.digits && (type.zoned || withOffset === 0);
+      const mayBeInGap = conversion.zone !== undefined && withOffset < typedValues;
+      const keepsOffsets = type.zoned ? !mayBeInGap : withOffset === 0;
+      return areMoments && fractionDigits <= type.digits && keepsOffsets;
     }
     default:
       return type.kind === 'boolean' && profile.booleans === typedValues;

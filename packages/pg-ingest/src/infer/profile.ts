@@ -1,7 +1,8 @@
 import { COMMA, DOT, MINUS, ZERO } from '../read/ascii.ts';
+import { findNonDigit } from '../read/quads.ts';
 import type { Rows } from '../read/rows.ts';
 import { ANY_ORDER, DAY_OR_MONTH_FIRST, isSameDayIn, moment, scanMoment } from './moments.ts';
-import { number, scanNumber, significantScale, skipDigits } from './numbers.ts';
+import { number, scanNumber, significantScale } from './numbers.ts';
 import { countCharacters, isBooleanWord, isMissingMarker } from './words.ts';
 
 /** Decimal marks as bits, since a value may be valid with either. */
@@ -23,6 +24,9 @@ export interface Example {
   readonly value: string;
 }
 
+/** Where the value is that is being added. */
+const place = { rows: undefined as Rows | undefined, record: 0, column: 0 };
+
 /** The most digits that a column's numbers have, when they are read with one decimal mark. */
 class Extent {
   whole = 0;
@@ -42,7 +46,7 @@ class Extent {
 
 /** What all the values of one column have in common. */
 export class Profile {
-  /** In characters. */
+  /** In bytes, or in characters if those are counted. */
   longest = 0;
   words = 0;
   firstWord: Example | undefined;
@@ -78,13 +82,13 @@ export class Profile {
   /** The first date that depends on the order. */
   orderExample: Example | undefined;
 
-  #rows: Rows | undefined;
-  #record = 0;
-  #column = 0;
+  #isText = false;
   readonly #patience: number;
+  readonly #countsCharacters: boolean;
 
   /** After `patience` words, and more of them than of other values, it is text for certain. */
-  constructor(patience: number) {
+  constructor(patience: number, countsCharacters = false) {
+    this.#countsCharacters = countsCharacters;
     this.#patience = patience;
   }
 
@@ -96,34 +100,44 @@ export class Profile {
     return this.numbers + this.moments + this.booleans;
   }
 
-  addColumn(rows: Rows, column: number): void {
-    const { bytes, firstFields, widths, fieldStarts, fieldEnds } = rows.records;
-    this.#rows = rows;
-    this.#column = column;
-    for (let row = 0; row < rows.count; row++) {
-      const record = rows.data[row] as number;
-      if (column >= (widths[record] as number)) continue;
-      const field = (firstFields[record] as number) + column;
-      const start = fieldStarts[field] as number;
-      const end = fieldEnds[field] as number;
-      if (start === end) continue;
-      if (end - start > this.longest) this.#addLength(bytes, start, end);
-      if (this.words > this.#patience && this.words > this.typedValues) continue;
-      if (this.#isLikeEarlierNumbers(bytes, start, end)) {
-        this.numbers++;
-        continue;
+  /** @param profiles By position. */
+  static addRows(rows: Rows, profiles: readonly (Profile | undefined)[]): void {
+    const { bytes, view, firstFields, widths, fieldStarts, fieldEnds } = rows.records;
+    const { data, count } = rows;
+    for (let row = 0; row < count; row++) {
+      const record = data[row] as number;
+      const first = firstFields[record] as number;
+      const width = Math.min(widths[record] as number, profiles.length);
+      for (let column = 0; column < width; column++) {
+        const start = fieldStarts[first + column] as number;
+        const end = fieldEnds[first + column] as number;
+        if (start === end) continue;
+        const profile = profiles[column];
+        if (!profile || profile.#addUsual(bytes, view, start, end)) continue;
+        place.rows = rows;
+        place.record = record;
+        place.column = column;
+        if (!profile.#addTyped(bytes, start, end))
+          profile.#addOther(bytes.toString('utf8', start, end));
       }
-      this.#record = record;
-      if (!this.#addTyped(bytes, start, end)) this.#addOther(bytes.toString('utf8', start, end));
     }
-    this.#rows = undefined;
+    place.rows = undefined;
+  }
+
+  /** False for a value that may tell something new. */
+  #addUsual(bytes: Buffer, view: DataView, start: number, end: number): boolean {
+    if (end - start > this.longest) this.#addLength(bytes, start, end);
+    if (this.#isText) return true;
+    if (!this.#isLikeEarlierNumbers(bytes, view, start, end)) return false;
+    this.numbers++;
+    return true;
   }
 
   /** Whether it is a plain number that tells nothing new, as all but a few in a long column are. */
-  #isLikeEarlierNumbers(bytes: Buffer, start: number, end: number): boolean {
+  #isLikeEarlierNumbers(bytes: Buffer, view: DataView, start: number, end: number): boolean {
     if (this.numbers === 0) return false;
     const first = bytes[start] === MINUS ? start + 1 : start;
-    const stop = skipDigits(bytes, first, end);
+    const stop = findNonDigit(view, first, end);
     const whole = stop - first;
     if (whole === 0 || whole > SAFE_DIGITS || (whole > 1 && bytes[first] === ZERO)) return false;
     if (stop === end) return whole <= this.unmarked.whole;
@@ -131,11 +145,12 @@ export class Profile {
     const scale = end - stop - 1;
     if (bytes[stop] !== DOT || this.marks !== DOT_ONLY || !withDot.hasFraction) return false;
     const isWithin = whole <= withDot.whole && scale > 0 && scale <= withDot.scale;
-    return isWithin && skipDigits(bytes, stop + 1, end) === end;
+    return isWithin && findNonDigit(view, stop + 1, end) === end;
   }
 
   #addLength(bytes: Buffer, start: number, end: number): void {
-    this.longest = Math.max(this.longest, countCharacters(bytes, start, end));
+    const length = this.#countsCharacters ? countCharacters(bytes, start, end) : end - start;
+    this.longest = Math.max(this.longest, length);
   }
 
   #addTyped(bytes: Buffer, start: number, end: number): boolean {
@@ -150,7 +165,8 @@ export class Profile {
     if (isMissingMarker(text)) return;
     if (text !== value && this.#addTyped(Buffer.from(text), 0, Buffer.byteLength(text))) return;
     if (isBooleanWord(text)) this.booleans++;
-    else if (this.words++ === 0) this.firstWord = this.#example();
+    else if (this.words++ === 0) this.firstWord = example();
+    this.#isText = this.words > this.#patience && this.words > this.typedValues;
   }
 
   #addNumber(bytes: Buffer, start: number, end: number): boolean {
@@ -170,7 +186,7 @@ export class Profile {
     if (isValid) this.#measure(bytes, end, other);
     if (isValid !== wasValid)
       this.marks &= MARK_BITS[(isValid ? other : tried) === DOT ? '.' : ','];
-    this.markExample ??= this.#example();
+    this.markExample ??= example();
     if (!wasValid) this.isPlain = false;
     return true;
   }
@@ -204,17 +220,17 @@ export class Profile {
     if (!moment.hasDate && moment.isShortTime) this.hasShortTime = true;
     if (moment.hasOffset) this.withOffset++;
     if (moment.fractionDigits > this.fractionDigits) this.fractionDigits = moment.fractionDigits;
-    if (moment.hasShortYear) this.shortYearExample ??= this.#example();
+    if (moment.hasShortYear) this.shortYearExample ??= example();
     if (!moment.needsOrder) return true;
     this.orders &= moment.orders;
     const isTelling = (moment.orders & DAY_OR_MONTH_FIRST) !== DAY_OR_MONTH_FIRST;
-    if (isTelling || !isSameDayIn(moment.orders)) this.orderExample ??= this.#example();
+    if (isTelling || !isSameDayIn(moment.orders)) this.orderExample ??= example();
     return true;
   }
+}
 
-  #example(): Example {
-    const { records, file } = this.#rows as Rows;
-    const record = this.#record;
-    return { file, line: records.lineOf(record), value: records.cell(record, this.#column) };
-  }
+function example(): Example {
+  const { rows, record, column } = place;
+  const { records, file } = rows as Rows;
+  return { file, line: records.lineOf(record), value: records.cell(record, column) };
 }

@@ -3,6 +3,8 @@ import { scanMoment } from './moments.ts';
 import { scanNumber } from './numbers.ts';
 
 const MISSING = /^(?:|n\/?a|n\.a\.|#n\/a|null|\(null\)|nan|none|nil|missing|\\n|[-–—]+|\.+|\*+)$/i;
+/** The commonest values, which need no bytes to be told. */
+const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
 const BOOLEAN = /^(?:true|false)$/i;
 
 /** What stands for "no value" among numbers, dates or booleans. Among text it is text. */
@@ -19,6 +21,7 @@ export type CellKind = 'missing' | 'number' | 'moment' | 'boolean' | 'word';
 /** The rough kind of one cell, by which a header or a footnote is told from data. */
 export function kindOfCell(cell: string): CellKind {
   const text = cell.trim();
+  if (PLAIN_NUMBER.test(text)) return 'number';
   if (isMissingMarker(text)) return 'missing';
   if (isBooleanWord(text)) return 'boolean';
   if (!/\d/.test(text)) return 'word';

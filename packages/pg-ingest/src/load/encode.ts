@@ -1,174 +1,167 @@
-import { CopyOutput, SMALL_FIELD_BYTES } from '@lakekit/metadata/sql';
-import { type Convert, createConverter, MISSING, NOT_NULLABLE } from '../convert/converter.ts';
-import type { SurveyedFile } from '../infer/survey.ts';
-import type { Column } from '../plan/columns.ts';
+import { SMALL_FIELD_BYTES } from '@lakekit/metadata/sql';
+import type { Stretch, SurveyedFile } from '../infer/survey.ts';
 import type { Plan } from '../plan/plan.ts';
-import { BACKSLASH, LF, TAB } from '../read/ascii.ts';
-import type { PassOptions } from '../read/file.ts';
-import { BARE, ESCAPED_NULL, QUOTED, type Records } from '../read/records.ts';
+import { LF } from '../read/ascii.ts';
+import type { Records } from '../read/records.ts';
 import type { Rows } from '../read/rows.ts';
-import { foldingOf, type KeyFilter } from './key-filter.ts';
+import { type CsvOutput, csvChunks } from './csv-output.ts';
+import { FieldEncoder } from './field-encoder.ts';
+import type { KeyFilter } from './key-filter.ts';
 import { badRecord, type Rejects } from './rejects.ts';
 
-const LETTER_N = 0x4e;
-const MIN_CHUNK_BYTES = 32 * 1024;
+const USUAL_DELIMITER = /^[,;|\t]$/;
 
-export interface EncodeOptions extends PassOptions {
+export interface EncodeOptions {
+  readonly delimiter: string;
   /** Whether each line ends in its row's number. */
   readonly isNumbered: boolean;
   readonly rejects: Rejects;
   readonly keys: KeyFilter | undefined;
 }
 
-/** The rows of all the files as COPY text. Every chunk ends at the end of a line. */
-export async function* encodeRows(
-  files: readonly SurveyedFile[],
+/** That of the first file, so that its rows can be sent as they stand. No unquoted value has it. */
+export function copyDelimiter(files: readonly SurveyedFile[]): string {
+  const delimiter = files[0]?.source.layout?.dialect.delimiter ?? '';
+  return USUAL_DELIMITER.test(delimiter) ? delimiter : ',';
+}
+
+/** The rows as COPY's CSV. Every chunk ends at the end of a row. */
+export function encodeRows(
+  stretches: AsyncIterable<Stretch>,
   plan: Plan,
   options: EncodeOptions,
 ): AsyncGenerator<Uint8Array> {
-  for (const file of files) {
-    const encoder = new RowEncoder(file, plan, options);
-    for await (const rows of file.source.rows(options)) yield encoder.encode(rows);
-  }
-}
-
-/** Each chunk costs a write to the socket, so those of small files go together. */
-export async function* coalesce(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let waiting: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of chunks) {
-    waiting.push(chunk);
-    bytes += chunk.length;
-    if (bytes < MIN_CHUNK_BYTES) continue;
-    yield waiting.length === 1 ? chunk : Buffer.concat(waiting);
-    waiting = [];
-    bytes = 0;
-  }
-  yield Buffer.concat(waiting);
-}
-
-export function writeNull(out: CopyOutput): void {
-  out.byte(BACKSLASH);
-  out.byte(LETTER_N);
-}
-
-/** How one field of a file's records is written. */
-class FieldEncoder {
-  readonly column: Column;
-  readonly position: number;
-  /** Only for a part of the key. */
-  readonly folding: Uint8Array | undefined;
-  readonly #convert: Convert | undefined;
-  /** The kind of an empty field that is null in a text column too. */
-  readonly #nullKind: number;
-  readonly #isText: boolean;
-  /** Whether a JSON string, which has lost its quotes, needs them back. */
-  readonly #quotesStrings: boolean;
-
-  constructor(column: Column, file: SurveyedFile, isKey: boolean) {
-    this.folding = isKey ? foldingOf(column) : undefined;
-    this.column = column;
-    this.position = file.positions.get(column.field.profile) ?? 2 ** 30 - 1;
-    this.#convert = column.isVerbatim ? undefined : createConverter(column.conversion);
-    this.#nullKind = file.source.format === 'csv' ? BARE : ESCAPED_NULL;
-    this.#isText = column.conversion.type.kind === 'text';
-    this.#quotesStrings = file.source.format === 'jsonl' && /^jsonb?$/.test(column.baseType);
-  }
-
-  /** Gives what is wrong with the value, if anything. */
-  write(records: Records, record: number, out: CopyOutput): string | undefined {
-    if (this.position >= (records.widths[record] as number)) return this.#writeNull(out);
-    const field = (records.firstFields[record] as number) + this.position;
-    const start = records.fieldStarts[field] as number;
-    const end = records.fieldEnds[field] as number;
-    if (this.#quotesStrings && records.fieldKinds[field] === QUOTED) {
-      out.text(JSON.stringify(records.cell(record, this.position)));
-      return undefined;
-    }
-    if (start === end) {
-      const kind = records.fieldKinds[field];
-      if (!this.#isText || kind === ESCAPED_NULL || kind === this.#nullKind)
-        return this.#writeNull(out);
-    }
-    if (this.#convert === undefined) {
-      out.escaped(records.bytes, start, end);
-      return undefined;
-    }
-    out.reserve(end - start + SMALL_FIELD_BYTES);
-    const problem = this.#convert(records.bytes, start, end, out);
-    return problem === MISSING ? this.#writeNull(out) : problem;
-  }
-
-  #writeNull(out: CopyOutput): string | undefined {
-    out.reserve(SMALL_FIELD_BYTES);
-    writeNull(out);
-    return this.column.nullable ? undefined : NOT_NULLABLE;
-  }
+  const encoder = new RowEncoder(plan, options);
+  return csvChunks(stretches, options.isNumbered ? 12 : 2, (stretch, out) =>
+    encoder.encode(stretch, out),
+  );
 }
 
 class RowEncoder {
-  readonly #file: SurveyedFile;
   readonly #plan: Plan;
   readonly #options: EncodeOptions;
+  readonly #delimiter: number;
   readonly #fields: readonly FieldEncoder[];
+  /** Those that must have a value, which the key's are among. */
+  readonly #required: readonly FieldEncoder[];
 
-  constructor(file: SurveyedFile, plan: Plan, options: EncodeOptions) {
-    this.#file = file;
+  constructor(plan: Plan, options: EncodeOptions) {
     this.#plan = plan;
     this.#options = options;
+    this.#delimiter = options.delimiter.charCodeAt(0);
     this.#fields = plan.columns.map(
-      (column) =>
-        new FieldEncoder(column, file, options.keys !== undefined && plan.key.includes(column)),
+      (column) => new FieldEncoder(column, plan.key.includes(column) ? options.keys : undefined),
+    );
+    this.#required = this.#fields.filter(({ column }) => !column.nullable);
+  }
+
+  encode({ file, rows }: Stretch, out: CsvOutput): void {
+    for (const aside of rows.asides) {
+      if (aside.role === 'bad') this.#options.rejects.add(badRecord(file, rows, aside));
+    }
+    for (const field of this.#fields) field.prepare(file);
+    this.#writeRows(file, rows, this.#isAsWritten(file), out);
+  }
+
+  /** Whether the file's fields are the columns, in order, and none needs a check or a change. */
+  #isAsWritten({ source: { layout } }: SurveyedFile): boolean {
+    const fields = this.#fields;
+    return (
+      layout?.dialect.delimiter === this.#options.delimiter &&
+      layout.names.length === fields.length &&
+      // A lone `\.` would end the data.
+      fields.length > 1 &&
+      fields.every((field, slot) => field.position === slot && field.isVerbatim)
     );
   }
 
-  encode(rows: Rows): Uint8Array {
+  #writeRows(file: SurveyedFile, rows: Rows, isAsWritten: boolean, out: CsvOutput): void {
     const { records, data, count } = rows;
-    const size =
-      (records.ends[records.count - 1] ?? 0) + count * (this.#options.isNumbered ? 12 : 4);
-    const out = new CopyOutput(size + SMALL_FIELD_BYTES);
-    for (const aside of rows.asides) {
-      if (aside.role === 'bad') this.#options.rejects.add(badRecord(this.#file, rows, aside));
+    for (let row = 0; row < count; row++) {
+      const record = data[row] as number;
+      if (!isAsWritten || !this.#isReady(records, record))
+        this.#writeFields(file, records, record, out);
+      else if (this.#options.isNumbered) this.#copyRow(file, records, record, out);
+      else row = this.#copyRun(rows, row, out);
     }
-    for (let row = 0; row < count; row++) this.#writeRow(records, data[row] as number, out);
-    return out.finish();
   }
 
-  #writeRow(records: Records, record: number, out: CopyOutput): void {
-    const { keys } = this.#options;
+  #isReady(records: Records, record: number): boolean {
+    if (records.arePlain[record] === 0 || records.widths[record] !== this.#fields.length)
+      return false;
+    const first = records.firstFields[record] as number;
+    const required = this.#required;
+    for (let slot = 0; slot < required.length; slot++) {
+      const field = first + (required[slot] as FieldEncoder).position;
+      if (records.fieldStarts[field] === records.fieldEnds[field]) return false;
+    }
+    return true;
+  }
+
+  /** Copies a row, and those after it that only a line feed divides from it. Gives the last. */
+  #copyRun({ records, data, count }: Rows, first: number, out: CsvOutput): number {
+    const { bytes, starts, ends } = records;
+    let last = first;
+    let end = ends[data[first] as number] as number;
+    while (last + 1 < count && bytes[end] === LF) {
+      const next = data[last + 1] as number;
+      if (starts[next] !== end + 1 || !this.#isReady(records, next)) break;
+      end = ends[next] as number;
+      last++;
+    }
+    out.copy(records, starts[data[first] as number] as number, end);
+    out.byte(LF);
+    return last;
+  }
+
+  #copyRow(file: SurveyedFile, records: Records, record: number, out: CsvOutput): void {
+    const required = this.#required;
+    for (let slot = 0; slot < required.length; slot++) {
+      (required[slot] as FieldEncoder).addToKey(records, record);
+    }
+    out.copy(records, records.starts[record] as number, records.ends[record] as number);
+    out.byte(this.#delimiter);
+    this.#endRow(file, records, record, out);
+  }
+
+  #writeFields(file: SurveyedFile, records: Records, record: number, out: CsvOutput): void {
     const fields = this.#fields;
     const start = out.length;
     for (let slot = 0; slot < fields.length; slot++) {
       const field = fields[slot] as FieldEncoder;
-      const from = out.length;
       const problem = field.write(records, record, out);
       if (problem !== undefined) {
-        keys?.endRow(false);
         out.length = start;
-        this.#reject(records, record, field, problem, out);
+        this.#reject(file, records, record, field, problem, out);
+        this.#options.keys?.endRow(false);
         return;
       }
-      if (field.folding) keys?.addValue(out.bytes, from, out.length, field.folding);
-      out.byte(TAB);
+      out.byte(this.#delimiter);
     }
-    keys?.endRow(true);
+    this.#endRow(file, records, record, out);
+  }
+
+  /** After the delimiter behind its last value. */
+  #endRow(file: SurveyedFile, records: Records, record: number, out: CsvOutput): void {
+    this.#options.keys?.endRow(true);
     out.reserve(SMALL_FIELD_BYTES);
-    if (this.#options.isNumbered) out.integer(this.#file.lineOffset + records.lineOf(record));
+    if (this.#options.isNumbered) out.integer(file.lineOffset + records.lineOf(record));
     else out.length--;
     out.byte(LF);
   }
 
   #reject(
+    file: SurveyedFile,
     records: Records,
     record: number,
     field: FieldEncoder,
     reason: string,
-    out: CopyOutput,
+    out: CsvOutput,
   ): void {
     const line = records.lineOf(record);
-    const row = this.#file.lineOffset + line;
+    const row = file.lineOffset + line;
     this.#options.rejects.add({
-      file: this.#file.source.file.name,
+      file: file.source.file.name,
       line,
       column: field.column.name,
       value: records.cell(record, field.position),
@@ -180,16 +173,18 @@ class RowEncoder {
   }
 
   /** Stages a bad row's key under a negative number, so that its stored row is not taken for missing. */
-  #writeKey(records: Records, record: number, row: number, out: CopyOutput): boolean {
+  #writeKey(records: Records, record: number, row: number, out: CsvOutput): boolean {
     const start = out.length;
     for (const field of this.#fields) {
       out.reserve(SMALL_FIELD_BYTES);
-      if (!this.#plan.key.includes(field.column)) writeNull(out);
-      else if (field.write(records, record, out) !== undefined) {
+      if (
+        this.#plan.key.includes(field.column) &&
+        field.write(records, record, out) !== undefined
+      ) {
         out.length = start;
         return false;
       }
-      out.byte(TAB);
+      out.byte(this.#delimiter);
     }
     out.integer(-row);
     out.byte(LF);

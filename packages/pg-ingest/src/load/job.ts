@@ -1,16 +1,25 @@
 import type { Database, Transaction } from '@lakekit/metadata/postgres';
-import type { SurveyedFile } from '../infer/survey.ts';
+import type { Stretch, SurveyedFile } from '../infer/survey.ts';
 import type { IngestOptions } from '../options.ts';
 import type { Plan, Table } from '../plan/plan.ts';
 import type { KeyFilter } from './key-filter.ts';
 import type { Rejects } from './rejects.ts';
 
+/** The rows of a load. Their survey may be whole only once they have been read. */
+export interface Input {
+  readonly files: readonly SurveyedFile[];
+  readonly expectedRows: number;
+  read(): AsyncIterable<Stretch>;
+}
+
+/** Work for the transaction while other connections copy. The signal aborts if they fail. */
+export type Meanwhile = (signal: AbortSignal | undefined) => Promise<void>;
+
 /** One load while it runs, inside the transaction that holds its table's lock. */
-export interface Job {
+export interface Job extends Input {
   readonly database: Database;
   readonly transaction: Transaction;
   readonly plan: Plan;
-  readonly files: readonly SurveyedFile[];
   readonly options: IngestOptions;
   readonly staging: Table;
   /** How many other connections copy into staging. With none, the transaction does. */

@@ -1,39 +1,26 @@
 import { type Metadata, warn } from '@lakekit/metadata';
 import type { Database, Session, Transaction } from '@lakekit/metadata/postgres';
-import { sql, tableIdentifier } from '@lakekit/metadata/sql';
-import { IngestError, showAll } from '../errors.ts';
-import { fitName } from '../infer/names.ts';
-import type { Survey, SurveyedFile } from '../infer/survey.ts';
+import { sql } from '@lakekit/metadata/sql';
+import { IngestError } from '../errors.ts';
+import { readStretches, type SurveyedFile } from '../infer/survey.ts';
+import type { Surveyor } from '../infer/surveyor.ts';
 import type { IngestOptions } from '../options.ts';
-import {
-  fileNotices,
-  planNotices,
-  refuseJoinedRows,
-  refuseUnaskedFooter,
-} from '../plan/notices.ts';
-import { type Plan, planLoad, type Table } from '../plan/plan.ts';
-import { type Aggregate, planAggregate, refreshAggregate } from '../publish/aggregate.ts';
+import type { Plan, Table } from '../plan/plan.ts';
+import { refreshAggregate } from '../publish/aggregate.ts';
 import { publish } from '../publish/publish.ts';
-import { passOver } from '../read/file.ts';
-import {
-  accountedFor,
-  type FileReport,
-  type IngestReport,
-  reportFile,
-  reportPlan,
-} from '../report.ts';
-import { resolveDomains } from '../store/database.ts';
-import {
-  beginLoad,
-  finishLoad,
-  hasLedger,
-  loadedHashes,
-  lockKey,
-  readTarget,
-  rememberAggregate,
-} from '../store/ledger.ts';
+import { accountedFor, type FileReport, type IngestReport, reportPlan } from '../report.ts';
+import { beginLoad, finishLoad, lockKey, rememberAggregate } from '../store/ledger.ts';
 import { keepRaw, keepRejects } from '../store/raw.ts';
-import type { Job, Outcome } from './job.ts';
+import {
+  announce,
+  type Decision,
+  decide,
+  readSituation,
+  reportFiles,
+  type Situation,
+} from './decide.ts';
+import { Guess } from './guess.ts';
+import type { Input, Job, Outcome } from './job.ts';
 import { Rejects } from './rejects.ts';
 import { clearStaging, stagingSession } from './staging.ts';
 import { useTimeZone } from './time-zone.ts';
@@ -43,63 +30,73 @@ const MAX_REPORTED_REJECTS = 100;
 export interface Request {
   readonly database: Database;
   readonly table: Table;
-  readonly survey: Survey;
+  readonly surveyor: Surveyor;
   readonly options: IngestOptions;
   readonly metadata: Metadata | undefined;
   readonly helpers: number;
 }
 
-/** The tables beside the target. */
-interface Companions {
-  readonly staging: Table;
-  readonly raw: Table | undefined;
-  readonly rejects: Table;
-  readonly aggregate: Aggregate | undefined;
+interface Context extends Request {
+  readonly transaction: Transaction;
+  readonly situation: Situation;
 }
+
+type Entry = Awaited<ReturnType<typeof beginLoad>>;
 
 /** The whole load, in the one transaction that publishes it. */
 export async function runLoad(transaction: Transaction, request: Request): Promise<IngestReport> {
-  const { database, table, survey, options } = request;
+  const { table, surveyor, options, metadata } = request;
   await takeTurn(transaction, table);
-  const target = await readTarget(
-    transaction,
-    table,
-    !options.dryRun || (await hasLedger(transaction, table.schema)),
-  );
-  const domains = await resolveDomains(transaction, Object.values(options.types ?? {}));
-  const plan = planLoad(survey, target, options, request.metadata, domains);
-  await useTimeZone(transaction, plan.settings.timeZone);
-  const companions = nameCompanions(plan, options);
-  const hasRows = target.existing !== undefined && (await holdsRows(transaction, table));
-  const continues = hasRows && target.recorded !== undefined && plan.mode !== 'replace';
-  const reports = await reportFiles(transaction, request, plan, continues);
+  const situation = await readSituation(transaction, table, options, metadata);
+  const context = { ...request, transaction, situation };
+  const guess = await Guess.make(surveyor, situation);
+  if (!guess) return loadSurveyed(context);
+  // Outside the savepoint, so that a wrong guess uses up no load number.
+  await useTimeZone(transaction, guess.decision.plan.settings.timeZone);
+  const entry = await enterInLedger(context, guess.decision.plan);
+  try {
+    return await transaction.savepoint(() => loadOnGuess(context, guess, entry));
+  } catch (error) {
+    await guess.acquit(error);
+    return loadSurveyed(context, entry);
+  }
+}
+
+async function loadOnGuess(context: Context, guess: Guess, entry: Entry): Promise<IngestReport> {
+  const { decision, expectedRows } = guess;
+  const input = { files: context.surveyor.files, expectedRows, read: () => guess.read() };
+  const job = await startJob(context, decision, input);
+  const written = await writeRows(job, decision, entry);
+  const { plan, reports } = await guess.confirm();
+  return conclude({ ...job, plan }, decision, reports, written);
+}
+
+async function loadSurveyed(context: Context, begun?: Entry): Promise<IngestReport> {
+  const { surveyor, situation, options } = context;
+  const survey = await surveyor.finish();
+  const decision = decide(survey, situation);
+  const reports = reportFiles(survey, decision.plan, situation);
   const files = survey.files.filter((_, at) => reports[at]?.loadedBefore === null);
-  const planned = reportPlan(plan, database.label, reports);
-  const job = {
-    ...request,
-    transaction,
-    plan,
+  const read = () => readStretches(files, 'copying', options);
+  const job = await startJob(context, decision, {
     files,
-    staging: companions.staging,
-    rejects: new Rejects(options.maxRejects ?? 0),
-  };
-  if (!options.dryRun) await clearStaging(transaction, stagingSession(job), table, job.staging);
-  if (files.length === 0) return skip(job, companions, planned);
-  if (plan.missing !== 'keep') files.forEach(refuseUnaskedFooter);
-  if (plan.missing !== 'keep' && options.quote === undefined) files.forEach(refuseJoinedRows);
-  for (const { code, message } of [
-    ...files.flatMap(fileNotices),
-    ...planNotices(plan, options.timeZone),
-  ])
-    warn(options, code, message);
-  const report = {
-    ...planned,
-    read: total(files, 'read'),
-    skipped: total(files, 'skipped'),
-    rawTable: companions.raw?.name ?? null,
-    aggregateTable: companions.aggregate?.table.name ?? null,
-  };
-  return options.dryRun ? report : execute(job, companions, report, !continues);
+    expectedRows: total(files, 'read'),
+    read,
+  });
+  announce(job.plan, files, reports, options);
+  if (files.length === 0) return skip(job, decision, reports);
+  if (options.dryRun) return reportIntent(job, decision, reports);
+  const entry = begun ?? (await enterInLedger(context, job.plan));
+  return conclude(job, decision, reports, await writeRows(job, decision, entry));
+}
+
+async function startJob(context: Context, { plan, staging }: Decision, input: Input): Promise<Job> {
+  const { database, transaction, table, options, helpers } = context;
+  const rejects = new Rejects(options.maxRejects ?? 0);
+  const job = { ...input, database, transaction, options, helpers, plan, staging, rejects };
+  await useTimeZone(transaction, plan.settings.timeZone);
+  if (!options.dryRun) await clearStaging(transaction, stagingSession(job), table, staging);
+  return job;
 }
 
 /** Waits for other loads of the table, and sets up what the statements after it need. */
@@ -116,65 +113,27 @@ async function takeTurn(session: Session, table: Table): Promise<void> {
   await session.query(sql`set constraints all immediate`);
 }
 
-async function holdsRows(session: Session, table: Table): Promise<boolean> {
-  return (await session.query(sql`select from ${tableIdentifier(table)} limit 1`)).rowCount > 0;
-}
-
 function total(files: readonly SurveyedFile[], count: 'read' | 'skipped'): number {
   return files.reduce((sum, file) => sum + file[count], 0);
 }
 
-function nameCompanions(plan: Plan, options: IngestOptions): Companions {
-  const { schema, name } = plan.target;
-  const beside = (suffix: string, given?: string) => ({
-    schema,
-    name: given ?? fitName(name, suffix),
-  });
-  const staging = beside('_staging', options.stagingTable);
-  const raw = options.raw === false ? undefined : beside('_raw', plan.settings.rawTable);
-  const rejects = beside('_rejects');
-  const aggregate = plan.settings.aggregate && planAggregate(plan, plan.settings.aggregate);
-  const names = [plan.target, staging, raw, rejects, aggregate?.table].flatMap(
-    (table) => table?.name ?? [],
-  );
-  if (new Set(names).size === names.length) return { staging, raw, rejects, aggregate };
-  throw new IngestError(
-    'OPTION_INVALID',
-    `The tables ${showAll(names)} need a name each.`,
-    'Rename one.',
-  );
-}
-
-/** Marks the files whose content an append has brought already. */
-async function reportFiles(
-  session: Session,
-  request: Request,
-  plan: Plan,
-  continues: boolean,
-): Promise<FileReport[]> {
-  const { survey, options, table } = request;
-  if (plan.mode !== 'append' || options.force)
-    return survey.files.map((file) => reportFile(file, null));
-  const loads = continues ? await loadedHashes(session, table) : new Map<string, number>();
-  return survey.files.map((file) => {
-    const load = loads.get(file.hash);
-    if (load === undefined) {
-      loads.set(file.hash, 0);
-      return reportFile(file, null);
-    }
-    const earlier = load === 0 ? 'an earlier file of this load' : `load ${load}`;
-    const message = `Skipped ${file.source.file.name}, as ${earlier} appended the same content. --force appends it again.`;
-    warn(options, 'ALREADY_LOADED', message);
-    return reportFile(file, load);
-  });
+function reportIntent(job: Job, decision: Decision, reports: readonly FileReport[]): IngestReport {
+  return {
+    ...reportPlan(job.plan, job.database.label, reports),
+    read: total(job.files, 'read'),
+    skipped: total(job.files, 'skipped'),
+    rawTable: decision.raw?.name ?? null,
+    aggregateTable: decision.aggregate?.table.name ?? null,
+  };
 }
 
 /** There is nothing new to load, but the aggregate may be. */
 async function skip(
-  { transaction, plan, options }: Job,
-  { aggregate }: Companions,
-  planned: IngestReport,
+  { database, transaction, plan, options }: Job,
+  { aggregate }: Decision,
+  reports: readonly FileReport[],
 ): Promise<IngestReport> {
+  const planned = reportPlan(plan, database.label, reports);
   const columns = planned.columns.map((column) => ({ ...column, change: null }));
   const report = { ...planned, status: 'skipped', columns } as const;
   if (!aggregate || !options.aggregate || options.dryRun) return report;
@@ -183,42 +142,45 @@ async function skip(
   return { ...report, aggregateTable: aggregate.table.name };
 }
 
-async function execute(
-  job: Job,
-  companions: Companions,
-  planned: IngestReport,
-  startsAfresh: boolean,
-): Promise<IngestReport> {
-  const { transaction, plan, files, options } = job;
+function enterInLedger({ transaction, options, situation }: Context, plan: Plan): Promise<Entry> {
   const asOf = options.asOf instanceof Date ? options.asOf.toISOString() : (options.asOf ?? null);
-  const load = await beginLoad(transaction, plan, startsAfresh, asOf);
-  const { raw, aggregate } = companions;
-  const outcome = await publish(job, load.asOf, async () => {
-    const run = job.helpers > 0 ? { signal: options.signal } : options;
-    if (raw)
-      await keepRaw(
-        transaction,
-        raw,
-        load.id,
-        files,
-        passOver(
-          files.map(({ source }) => source.file),
-          'keeping raw',
-          run,
-        ),
-      );
+  const startsAfresh = !situation.hasLoadedRows || plan.mode === 'replace';
+  return beginLoad(transaction, plan, startsAfresh, asOf);
+}
+
+interface Written {
+  readonly loadId: number;
+  readonly outcome: Outcome;
+}
+
+async function writeRows(job: Job, { raw }: Decision, { id, asOf }: Entry): Promise<Written> {
+  const { transaction, files, options } = job;
+  const outcome = await publish(job, asOf, async (signal) => {
+    // Beside helpers, the progress is theirs.
+    const onProgress = job.helpers > 0 ? undefined : options.onProgress;
+    const stretches = readStretches(files, 'keeping raw', { signal, onProgress });
+    if (raw) await keepRaw(transaction, raw, id, stretches);
   });
-  const report = {
-    ...countRows(job, planned, outcome),
-    status: 'loaded',
-    loadId: load.id,
-  } as const;
+  return { loadId: id, outcome };
+}
+
+/** Checks the counts, and stores the rejects, the aggregate and the ledger's entry. */
+async function conclude(
+  job: Job,
+  decision: Decision,
+  reports: readonly FileReport[],
+  { loadId, outcome }: Written,
+): Promise<IngestReport> {
+  const { transaction, plan } = job;
+  const { aggregate } = decision;
+  const counted = countRows(job, reportIntent(job, decision, reports), outcome);
+  const report = { ...counted, status: 'loaded', loadId } as const;
   const rejects = job.rejects.all
     .toSorted((a, b) => a.row - b.row)
     .map(({ row, hasKey, remedy, ...reject }) => reject);
-  if (rejects.length > 0) await keepRejects(transaction, companions.rejects, load.id, rejects);
+  if (rejects.length > 0) await keepRejects(transaction, decision.rejects, loadId, rejects);
   if (aggregate) await refreshAggregate(transaction, plan.target, aggregate);
-  const rejectsTable = rejects.length > 0 ? companions.rejects.name : null;
+  const rejectsTable = rejects.length > 0 ? decision.rejects.name : null;
   const whole = { ...report, rejectsTable, rejects: rejects.slice(0, MAX_REPORTED_REJECTS) };
   await finishLoad(transaction, plan, whole);
   return whole;

@@ -13,10 +13,9 @@ import { isOpaque } from '../convert/value-type.ts';
 import { IngestError, show } from '../errors.ts';
 import type { Column } from '../plan/columns.ts';
 import type { Table } from '../plan/plan.ts';
-import { passOver } from '../read/file.ts';
 import { lockKey } from '../store/ledger.ts';
-import { coalesce, encodeRows } from './encode.ts';
-import type { Job } from './job.ts';
+import { copyDelimiter, encodeRows } from './encode.ts';
+import type { Job, Meanwhile } from './job.ts';
 import { useTimeZone } from './time-zone.ts';
 
 /** No header simplifies to this. */
@@ -103,6 +102,10 @@ export function clearStagingIfIdle(database: Database, target: Table): Promise<v
   });
 }
 
+function eitherSignal(failure: AbortController, { options }: Job): AbortSignal {
+  return AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+}
+
 /** Copies the rows into a table, through helpers or else the load's transaction. Gives their number. */
 export async function copyRows(
   job: Job,
@@ -110,24 +113,19 @@ export async function copyRows(
   helpers: number,
   isNumbered: boolean,
 ): Promise<number> {
-  const { plan, files, options, rejects } = job;
+  const { plan, files, rejects } = job;
   const failure = new AbortController();
-  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
-  const pass = passOver(
-    files.map(({ source }) => source.file),
-    'copying',
-    options,
-  );
+  const signal = eitherSignal(failure, job);
+  const csvDelimiter = copyDelimiter(files);
   rejects.clear();
-  const chunks = coalesce(
-    encodeRows(files, plan, { ...pass, isNumbered, rejects, keys: job.keys }),
-  );
+  const encoding = { delimiter: csvDelimiter, isNumbered, rejects, keys: job.keys };
+  const chunks = encodeRows(job.read(), plan, encoding);
   // Each session takes the next chunk when it is ready for one, and none may close the rest.
   const shared = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
   const columns = [...plan.columns.map(({ name }) => name), ...(isNumbered ? [ROW_NUMBER] : [])];
   let count = 0;
   const copy = async (session: Session) => {
-    const copied = await session.copyIn({ table, columns }, shared, { signal });
+    const copied = await session.copyIn({ table, columns, csvDelimiter }, shared, { signal });
     count += copied;
   };
   const help = async (session: Session) => {
@@ -145,14 +143,12 @@ export async function copyRows(
 }
 
 /** Fills staging. It waits for `meanwhile` too, so that nothing still runs when a failure is handled. */
-export async function stage(
-  job: Job,
-  isNumbered: boolean,
-  meanwhile: () => Promise<void>,
-): Promise<number> {
+export async function stage(job: Job, isNumbered: boolean, meanwhile: Meanwhile): Promise<number> {
   const copying = copyRows(job, job.staging, job.helpers, isNumbered);
-  const other = job.helpers > 0 ? meanwhile() : copying.then(meanwhile);
-  await Promise.allSettled([copying, other]);
+  const failure = new AbortController();
+  const work = () => meanwhile(eitherSignal(failure, job));
+  const other = job.helpers > 0 ? work() : copying.then(work);
+  await Promise.allSettled([copying.catch((error) => failure.abort(error)), other]);
   const count = await copying;
   await other;
   return count;

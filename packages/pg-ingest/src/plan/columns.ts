@@ -2,7 +2,7 @@ import { type Metadata, parseType, type Warning } from '@lakekit/metadata';
 import { type CatalogColumn, type CatalogTable, toSqlType } from '@lakekit/metadata/sql';
 import { type Conversion, planConversion } from '../convert/converter.ts';
 import { valueTypeOf } from '../convert/value-type.ts';
-import { isSameType, isVerbatim } from '../convert/verbatim.ts';
+import { isSameType } from '../convert/verbatim.ts';
 import { IngestError, show, showAll } from '../errors.ts';
 import type { Conventions } from '../infer/conventions.ts';
 import type { Field } from '../infer/survey.ts';
@@ -28,12 +28,12 @@ export interface Column {
   readonly isInferred: boolean;
   readonly field: Field;
   readonly conversion: Conversion;
-  readonly isVerbatim: boolean;
 }
 
 export interface ColumnContext {
   readonly format: SourceFormat;
   readonly conventions: Conventions;
+  readonly zone: string | undefined;
   readonly options: IngestOptions;
   readonly metadata: Metadata | undefined;
   readonly existing: CatalogTable | undefined;
@@ -72,6 +72,7 @@ export function planColumns(
       type: valueTypeOf(shape.baseType),
       label: shape.baseType,
       format: context.format,
+      zone: context.zone,
     };
     const conversion = planConversion(field, target, context.conventions);
     return {
@@ -79,7 +80,6 @@ export function planColumns(
       header: field.header,
       field,
       conversion,
-      isVerbatim: isVerbatim(field, conversion),
     };
   });
   refuseRepeats(columns);

@@ -3,8 +3,8 @@ import type { CatalogTable } from '@lakekit/metadata/sql';
 import { IngestError, show, showAll } from '../errors.ts';
 import { NameIndex } from '../infer/names.ts';
 import { Profile } from '../infer/profile.ts';
-import type { Field } from '../infer/survey.ts';
-import type { ReadOptions } from '../options.ts';
+import type { Field, Survey } from '../infer/survey.ts';
+import type { IngestOptions, ReadOptions } from '../options.ts';
 
 /** A field that is taken, under the name that it is to have. */
 export interface ChosenField extends Field {
@@ -14,6 +14,22 @@ export interface ChosenField extends Field {
 
 export async function loadMetadata({ metadata, onWarning }: ReadOptions & WarningOptions) {
   return metadata === undefined ? undefined : Metadata.load(metadata, { onWarning });
+}
+
+/** A first row that may as well be data is the header if something else has one of its names. */
+export function refuseDoubtfulHeader(
+  { files, fields }: Survey,
+  options: Pick<IngestOptions, 'columns' | 'types' | 'map' | 'key'>,
+  declared: readonly { readonly name: string }[],
+): void {
+  const doubt = files[0]?.source.layout?.headerDoubt;
+  // Several files have the same first row, or they would have been refused.
+  if (!doubt || files.length > 1) return;
+  const { columns = [], key = [], types, map } = options;
+  const given = [...columns, ...key, ...Object.keys({ ...types, ...map })];
+  const index = new NameIndex(fields);
+  if (![...given, ...declared.map(({ name }) => name)].some((name) => index.find(name)))
+    throw doubt;
 }
 
 /** Applies `columns` and `map`, and names the fields as the declared schema does. */

@@ -7,7 +7,7 @@ import type { Survey } from '../infer/survey.ts';
 import type { IngestOptions, Mode, OnChange } from '../options.ts';
 import { type Column, planColumns } from './columns.ts';
 import { type Definition, planDefinitions } from './definitions.ts';
-import { chooseFields, emptyFields } from './fields.ts';
+import { chooseFields, emptyFields, refuseDoubtfulHeader } from './fields.ts';
 import { chooseSettings, type Settings } from './settings.ts';
 import { type Assignment, managedNames, planUpdates, rememberShadows } from './updates.ts';
 
@@ -56,6 +56,10 @@ export function planLoad(
   domains: ReadonlyMap<string, string>,
 ): Plan {
   const { existing, recorded } = target;
+  refuseDoubtfulHeader(survey, options, [
+    ...(existing?.columns ?? []),
+    ...(metadata?.columns ?? []),
+  ]);
   const declaredKey = metadata?.primaryKey.length ? metadata.primaryKey : undefined;
   const choice = chooseSettings(options, recorded, declaredKey);
   const { mode, settings } = choice;
@@ -72,6 +76,7 @@ export function planLoad(
     ...context,
     managed,
     domains,
+    zone: settings.timeZone,
     keyFields: new Set(settings.key?.map((name) => index.find(name))),
     inferred: recorded?.inferred ?? [],
   });

@@ -1,7 +1,7 @@
 import { serverReportOf } from '@lakekit/metadata/postgres';
 import { identifier, sql, tableIdentifier } from '@lakekit/metadata/sql';
 import { isOpaque } from '../convert/value-type.ts';
-import { type Job, NOTHING, type Outcome } from '../load/job.ts';
+import { type Job, type Meanwhile, NOTHING, type Outcome } from '../load/job.ts';
 import {
   clearStaging,
   copyRows,
@@ -29,13 +29,8 @@ const UNIQUE_VIOLATION = '23505';
  * written only once, and go through staging only if the database refuses one, to find out which.
  *
  * @param asOf When new versions start.
- * @param meanwhile Work for the transaction, while other connections copy.
  */
-export async function publish(
-  job: Job,
-  asOf: string,
-  meanwhile: () => Promise<void>,
-): Promise<Outcome> {
+export async function publish(job: Job, asOf: string, meanwhile: Meanwhile): Promise<Outcome> {
   const { transaction, plan } = job;
   const shortcut = chooseShortcut(job);
   if (shortcut) {
@@ -61,7 +56,7 @@ function chooseShortcut({ plan, options }: Job) {
 }
 
 /** A new table is its staging table under another name. Its key is built last, which is faster. */
-async function adoptStaging(job: Job, meanwhile: () => Promise<void>): Promise<Outcome> {
+async function adoptStaging(job: Job, meanwhile: Meanwhile): Promise<Outcome> {
   const { transaction, plan, staging } = job;
   const isKeyed = plan.key.length > 0;
   const table = tableIdentifier(plan.target);
@@ -97,9 +92,9 @@ async function addKey(job: Job): Promise<number> {
   return superseded;
 }
 
-async function copyDirectly(job: Job, meanwhile: () => Promise<void>): Promise<Outcome> {
+async function copyDirectly(job: Job, meanwhile: Meanwhile): Promise<Outcome> {
   const { plan, files, rejects } = job;
-  await meanwhile();
+  await meanwhile(job.options.signal);
   const deleted = await prepareTable(job);
   const inserted = await copyRows(job, plan.target, 0, false);
   const rows = files.reduce((sum, file) => sum + file.read - file.skipped, -rejects.all.length);

@@ -1,7 +1,7 @@
 import { identifier, identifiers, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sql';
 import { isOpaque } from '../convert/value-type.ts';
 import { IngestError } from '../errors.ts';
-import { type Job, NOTHING, type Outcome } from '../load/job.ts';
+import { type Job, type Meanwhile, NOTHING, type Outcome } from '../load/job.ts';
 import { KeyFilter } from '../load/key-filter.ts';
 import { createStaging, ROW, stage, stagedColumns, stagedValue } from '../load/staging.ts';
 import { dropSuperseded, insertRows, mergeRows } from './merge.ts';
@@ -12,12 +12,11 @@ import { keyStatement, prepareTable } from './table.ts';
 export async function throughStaging(
   job: Job,
   asOf: string,
-  meanwhile: () => Promise<void>,
+  meanwhile: Meanwhile,
 ): Promise<Outcome> {
   const { transaction, plan, staging, rejects } = job;
   await createStaging(job, [...stagedColumns(plan.columns), sql`${ROW} bigint`], false);
-  const rows = job.files.reduce((sum, file) => sum + file.read, 0);
-  const keys = plan.key.length > 0 ? new KeyFilter(plan.key, rows) : undefined;
+  const keys = plan.key.length > 0 ? new KeyFilter(plan.key, job.expectedRows) : undefined;
   const copied = await stage({ ...job, keys }, true, meanwhile);
   const keysOnly = rejects.all.filter(({ hasKey }) => hasKey).length;
   job.options.onProgress?.({ phase: 'publishing', done: copied, unit: 'rows' });

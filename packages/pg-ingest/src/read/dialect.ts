@@ -1,7 +1,7 @@
 import { IngestError, show } from '../errors.ts';
 import { kindOfCell } from '../infer/words.ts';
-import { LF } from './ascii.ts';
-import { readLines, type TextFile } from './lines.ts';
+import { DOUBLE_QUOTE, LF } from './ascii.ts';
+import { readKeptLines, type TextFile } from './lines.ts';
 import { type Dialect, Parser } from './parser.ts';
 import { ESCAPED_QUOTE, QUOTED, type Records } from './records.ts';
 
@@ -74,7 +74,7 @@ function dialectOf(delimiter: string, options: DialectOptions): Dialect {
 
 async function readStart(file: TextFile, lines: number) {
   const chunks: Buffer[] = [];
-  for await (const chunk of readLines(file, {})) {
+  for await (const chunk of readKeptLines(file, {})) {
     chunks.push(chunk);
     const bytes = Buffer.concat(chunks);
     let end = 0;
@@ -100,7 +100,7 @@ function measure(dialect: Dialect, name: string, bytes: Buffer, isWhole: boolean
 function hasStrayQuote(records: Records, record: number): boolean {
   const first = records.firstFields[record] as number;
   const start = records.fieldStarts[first] as number;
-  return records.fieldKinds[first] !== QUOTED && records.bytes[start] === 0x22;
+  return records.fieldKinds[first] !== QUOTED && records.bytes[start] === DOUBLE_QUOTE;
 }
 
 /** Of equally common values, the largest. */

@@ -1,4 +1,4 @@
-import type { Hash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
@@ -6,6 +6,10 @@ import { isLakekitError, messageOf, type RunOptions } from '@lakekit/metadata';
 import { IngestError } from '../errors.ts';
 
 const CHUNK_BYTES = 256 * 1024;
+const USUAL_GZIP_RATIO = 5;
+const MAGIC_BYTES = 8;
+/** Up to this size, opening a file costs more than reading it. */
+const SMALL_FILE_BYTES = 8 * 1024;
 const MAX_BUSY_MILLIS = 2;
 
 /** The first bytes of formats that are not text, or not gzip. */
@@ -25,6 +29,8 @@ export interface InputFile {
   readonly size: number;
   readonly modified: number;
   readonly isGzip: boolean;
+  /** All its bytes, if it is small. */
+  readonly content: Buffer | undefined;
 }
 
 export interface PassOptions {
@@ -46,24 +52,38 @@ export function passOver(files: readonly InputFile[], phase: string, run: RunOpt
   return { signal: run.signal, onBytes };
 }
 
-export function openFile(path: string, name: string): InputFile {
-  const { size, mtimeMs, magic } = inspect(path);
-  const format = FOREIGN_FORMATS.find(([start]) => magic.startsWith(start))?.[1];
+/** About how many bytes these files hold, once they are unzipped. */
+export function sizeOfContent(files: readonly InputFile[]): number {
+  return files.reduce((sum, { size, isGzip }) => sum + size * (isGzip ? USUAL_GZIP_RATIO : 1), 0);
+}
+
+/** The SHA-256 of its content, by which the ledger knows it. */
+export async function hashFile(file: InputFile, signal: AbortSignal | undefined): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of readBytes(file, { signal })) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+/** @param mayKeep Whether a small file may stay in memory. */
+export function openFile(path: string, name: string, mayKeep = false): InputFile {
+  const { size, mtimeMs, start } = inspect(path, mayKeep);
+  const magic = start.toString('hex', 0, MAGIC_BYTES);
+  const format = FOREIGN_FORMATS.find(([known]) => magic.startsWith(known))?.[1];
   if (format === undefined) {
-    return { name, path, size, modified: mtimeMs, isGzip: magic.startsWith('1f8b') };
+    const content = start.length === size ? start : undefined;
+    return { name, path, size, modified: mtimeMs, isGzip: magic.startsWith('1f8b'), content };
   }
   const remedy = 'Save it as CSV or JSON Lines, plain or gzipped.';
   throw new IngestError('FILE_UNREADABLE', `${name} is ${format}.`, remedy);
 }
 
-function inspect(path: string) {
-  const start = Buffer.alloc(8);
+function inspect(path: string, mayKeep: boolean) {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, 'r');
-    readSync(descriptor, start);
     const { size, mtimeMs } = fstatSync(descriptor);
-    return { size, mtimeMs, magic: start.toString('hex') };
+    const start = Buffer.allocUnsafe(mayKeep && size <= SMALL_FILE_BYTES ? size : MAGIC_BYTES);
+    return { size, mtimeMs, start: start.subarray(0, readSync(descriptor, start)) };
   } catch (cause) {
     throw unreadable(path, cause);
   } finally {
@@ -91,6 +111,11 @@ export async function* readBytes(file: InputFile, pass: PassOptions): AsyncGener
 
 /** Reading a chunk takes far less time than parsing it, and less than a trip to the thread pool. */
 async function* readPlain(file: InputFile, pass: PassOptions): AsyncGenerator<Buffer> {
+  if (file.content) {
+    pass.onBytes?.(file.size);
+    if (file.size > 0) yield file.content;
+    return letOthersRun();
+  }
   const buffer = Buffer.allocUnsafe(Math.min(file.size, CHUNK_BYTES));
   const descriptor = openSync(file.path, 'r');
   try {

@@ -2,6 +2,7 @@ import { IngestError, show } from '../errors.ts';
 import { simplify } from '../infer/names.ts';
 import { kindOfCell } from '../infer/words.ts';
 import type { SampleRow } from './dialect.ts';
+import { hasHeaderWords, isStyledLikeRows } from './header-words.ts';
 import { type ColumnKinds, type Fit, fitOf } from './kinds.ts';
 import type { LayoutOptions } from './layout.ts';
 
@@ -19,11 +20,24 @@ export interface SampledTable {
 
 /** A header shows itself by words above columns of numbers or dates. */
 export function findHeader(table: SampledTable): SampleRow | undefined {
-  const { header, headerLine } = table.options;
+  const { header, headerLine, dataLine = Infinity } = table.options;
   if (header === false) return undefined;
   if (headerLine !== undefined) return rowAtLine(table, headerLine);
   const top = findTop(table);
-  return top && (header === true || isHeader(table, top)) ? top : undefined;
+  if (!top || header === true) return top;
+  return top.line < dataLine && isHeader(table, top) ? top : undefined;
+}
+
+/** `Ann,Paris` above `Bo,Rome` has none of the words of a header, and the style of the rows. */
+export function doubtHeader(table: SampledTable, top: SampleRow): IngestError | undefined {
+  const { header, headerLine, dataLine, fieldNames } = table.options;
+  if ((header ?? headerLine ?? dataLine ?? fieldNames) !== undefined) return undefined;
+  if (fitWithYears(table, top).labels.length > 0) return undefined;
+  const columns = top.cells
+    .map((cell, column) => ({ cell, below: valuesBelow(table, top, column) }))
+    .filter(({ cell }) => cell !== '');
+  if (!isStyledLikeRows(columns) || hasHeaderWords(columns)) return undefined;
+  return ambiguous(table, top, 'may be the header or a row', 'Pass --header or --no-header.');
 }
 
 /** The line on which the data starts. A row of units under the header is not data. */

@@ -11,6 +11,7 @@ import { readLines, type TextFile } from './lines.ts';
 import { openDelimited, type Source } from './source.ts';
 
 const DATA_FILE = /^[^._~].*\.(?:csv|tsv|tab|psv|txt|dat|jsonl|ndjson|json)(?:\.gz)?$/i;
+const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 const JSON_FILE = /\.(?:jsonl|ndjson|json)(?:\.gz)?$/i;
 
 /** Paths of files or folders, `-` for standard input, or a stream of bytes. */
@@ -66,11 +67,13 @@ export async function openFiles(
   const paths = (await Promise.all(given.map(expand))).flat();
   const areDistinct = new Set(paths.map(({ path }) => basename(path))).size === paths.length;
   const files: TextFile[] = [];
+  let keptBytes = 0;
   for (const { path, isPipe } of paths) {
     const name = areDistinct ? basename(path) : path;
     if (path === '-') files.push({ ...(await spool(process.stdin, 'stdin')), encoding });
     else if (isPipe) files.push({ ...(await spool(createReadStream(path), name)), encoding });
-    else files.push({ ...openFile(path, name), encoding });
+    else files.push({ ...openFile(path, name, keptBytes < MAX_KEPT_BYTES), encoding });
+    keptBytes += files.at(-1)?.content?.length ?? 0;
   }
   return files;
 }

@@ -12,7 +12,8 @@ import {
 } from '@lakekit/metadata/json';
 import { refuseTooWide } from '../errors.ts';
 import type { PassOptions } from './file.ts';
-import { readLines, type TextFile } from './lines.ts';
+import { readKeptLines, type TextFile } from './lines.ts';
+import { SLACK } from './quads.ts';
 import { BARE, ESCAPED_NULL, QUOTED, Records } from './records.ts';
 import type { Aside, Rows } from './rows.ts';
 import { JSON_STRINGS, type Source } from './source.ts';
@@ -66,7 +67,7 @@ async function* readJsonRows(file: TextFile, keys: Keys, pass: PassOptions): Asy
     onRecord: (record) => sink.accept(record),
     onReject: (record, error) => sink.reject(record, error.problem, error.remedy),
   });
-  for await (const lines of readLines(file, pass)) {
+  for await (const lines of readKeptLines(file, pass)) {
     for (let at = 0; at < lines.length; at += STEP_BYTES) {
       stream.push(lines.subarray(at, at + STEP_BYTES));
       if (sink.fields > MAX_FIELDS) yield sink.take();
@@ -199,7 +200,9 @@ class RowSink {
   #append(bytes: Buffer): void {
     const records = this.#records;
     const needed = this.#used + bytes.length;
-    if (needed >= records.bytes.length) records.bytes = Buffer.concat([records.bytes], needed * 2);
+    if (needed + SLACK > records.bytes.length) {
+      records.useBytes(Buffer.concat([records.bytes], needed * 2 + SLACK));
+    }
     records.bytes.set(bytes, this.#used);
     this.#used = needed;
   }

@@ -1,6 +1,6 @@
 import { IngestError, show } from '../errors.ts';
 import { commonest, type DialectOptions, type SampleRow, sniffDialect } from './dialect.ts';
-import { findFirstRow, findHeader } from './header.ts';
+import { doubtHeader, findFirstRow, findHeader } from './header.ts';
 import { type ColumnKinds, columnKinds } from './kinds.ts';
 import type { TextFile } from './lines.ts';
 import type { Dialect } from './parser.ts';
@@ -21,6 +21,8 @@ export interface LayoutOptions extends DialectOptions {
 export interface Layout {
   readonly dialect: Dialect;
   readonly header: SampleRow | undefined;
+  /** What to throw if nothing outside the file shows that its first row is the header. */
+  readonly headerDoubt?: IngestError | undefined;
   /** Records above this line, other than the header, are skipped. */
   readonly dataLine: number;
   /** One for each field. Empty where the file gives none. */
@@ -53,6 +55,7 @@ export async function findLayout(file: TextFile, options: LayoutOptions): Promis
   return {
     dialect,
     header,
+    headerDoubt: header && doubtHeader(table, header),
     dataLine: firstLine,
     names,
     minWidth: options.padRows ? 1 : namedWidth(names) || names.length,

@@ -15,7 +15,10 @@ export interface TextFile extends InputFile {
 
 class InvalidBytes extends Error {}
 
-/** The file as valid UTF-8, in chunks of whole lines. Only the last may lack its line end. */
+/**
+ * The file as valid UTF-8, in chunks of whole lines. Only the last may lack its line end. A chunk
+ * holds until the next is asked for.
+ */
 export async function* readLines(file: TextFile, pass: PassOptions): AsyncGenerator<Buffer> {
   try {
     for await (const lines of wholeLines(file, decode(file, pass, true))) {
@@ -25,6 +28,11 @@ export async function* readLines(file: TextFile, pass: PassOptions): AsyncGenera
   } catch (error) {
     throw error instanceof InvalidBytes ? await describeInvalidBytes(file) : error;
   }
+}
+
+/** The same, for a reader that keeps its chunks. */
+export async function* readKeptLines(file: TextFile, pass: PassOptions): AsyncGenerator<Buffer> {
+  for await (const lines of readLines(file, pass)) yield Buffer.from(lines);
 }
 
 /** Plain UTF-8 passes through unchecked, as checking is much faster than decoding. */
@@ -63,20 +71,21 @@ export async function* wholeLines(
   file: TextFile,
   chunks: AsyncIterable<Buffer>,
 ): AsyncGenerator<Buffer> {
-  let pending: Buffer[] = [];
-  let pendingBytes = 0;
+  let pending = Buffer.alloc(0);
+  let length = 0;
   for await (const chunk of chunks) {
+    if (length + chunk.length > pending.length) {
+      pending = Buffer.concat([pending.subarray(0, length)], length * 2 + chunk.length);
+    }
     const cut = endOfLastLine(chunk);
     if (cut > 0) {
-      yield Buffer.concat([...pending, chunk.subarray(0, cut)]);
-      pending = [];
-      pendingBytes = 0;
+      yield pending.subarray(0, length + chunk.copy(pending, length, 0, cut));
+      length = 0;
     }
-    pending.push(Buffer.from(chunk.subarray(cut)));
-    pendingBytes += chunk.length - cut;
-    if (pendingBytes > MAX_RECORD_BYTES) throw recordTooLarge(file.name, 'a line');
+    length += chunk.copy(pending, length, cut);
+    if (length > MAX_RECORD_BYTES) throw recordTooLarge(file.name, 'a line');
   }
-  if (pendingBytes > 0) yield Buffer.concat(pending);
+  if (length > 0) yield pending.subarray(0, length);
 }
 
 /** A CR at the very end may be half of a CRLF, so it waits for the next chunk. */

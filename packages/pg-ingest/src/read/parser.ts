@@ -1,6 +1,7 @@
 import { IngestError } from '../errors.ts';
-import { BACKSLASH, CR, LF, SPACE, TAB } from './ascii.ts';
+import { BACKSLASH, byteSet, CR, DOUBLE_QUOTE, LF, SPACE, TAB } from './ascii.ts';
 import { MAX_RECORD_BYTES, recordTooLarge } from './lines.ts';
+import { copyQuads, findStop, quadOf } from './quads.ts';
 import {
   BARE,
   ESCAPED_NULL,
@@ -43,10 +44,17 @@ export class Parser {
   readonly #delimiter: number;
   readonly #quote: number;
   readonly #escape: number;
-  readonly #spaces = new Uint8Array(256);
-  /** The bytes that end a run of ordinary ones, outside quotes and inside. */
-  readonly #bareStops = new Uint8Array(256);
-  readonly #quotedStops = new Uint8Array(256);
+  readonly #spaces: Uint8Array;
+  /** A field that starts or ends with one of these is more than its bytes. */
+  readonly #edges: Uint8Array;
+  /** For `findStop`. A line feed stands in for what the dialect lacks. */
+  readonly #delimiters: number;
+  readonly #quotes: number;
+  readonly #escapes: number;
+  /** What a bare field may hold that COPY's CSV reads otherwise. */
+  readonly #specials: number;
+  /** Of the record being read. See `Records.arePlain`. */
+  #isPlain = true;
   #length = 0;
   #scratch = 0;
   #isLast = false;
@@ -62,10 +70,13 @@ export class Parser {
     this.#delimiter = dialect.delimiter?.charCodeAt(0) ?? NONE;
     this.#quote = dialect.quote?.charCodeAt(0) ?? NONE;
     this.#escape = dialect.backslash ? BACKSLASH : NONE;
-    for (const byte of [LF, CR, this.#escape, this.#delimiter]) this.#bareStops[byte] = 1;
-    for (const byte of [LF, CR, this.#escape, this.#quote]) this.#quotedStops[byte] = 1;
-    for (const byte of dialect.trim ? [SPACE, TAB] : []) this.#spaces[byte] = 1;
-    this.#spaces[this.#delimiter] = 0;
+    this.#delimiters = quadOf(dialect.delimiter?.charCodeAt(0) ?? LF);
+    this.#quotes = quadOf(dialect.quote?.charCodeAt(0) ?? LF);
+    this.#escapes = quadOf(dialect.backslash ? BACKSLASH : LF);
+    this.#specials = quadOf(dialect.backslash ? BACKSLASH : DOUBLE_QUOTE);
+    const spaces = (dialect.trim ? [SPACE, TAB] : []).filter((byte) => byte !== this.#delimiter);
+    this.#spaces = byteSet(spaces);
+    this.#edges = byteSet([...spaces, this.#quote]);
   }
 
   get keptBytes(): number {
@@ -79,13 +90,15 @@ export class Parser {
 
   /** Takes whole lines, and gives the records that end in them. */
   parse(chunks: readonly Buffer[], isLast: boolean): Records {
-    this.#fill(chunks, isLast);
-    this.records.count = 0;
+    this.#length = this.records.refill(this.#keptFrom, this.#length, chunks);
+    this.#scratch = this.#length + 1;
+    this.#isLast = isLast;
+    this.records.fieldKinds.fill(BARE, 0, this.#fields);
     this.#fields = 0;
     this.#line = this.#keptLine;
     this.#keptFrom = this.#parseRecords();
     if (this.keptBytes > MAX_RECORD_BYTES) throw this.#tooLarge(this.#keptLine);
-    this.#markNuls();
+    this.records.markNuls(this.#keptFrom);
     return this.records;
   }
 
@@ -97,27 +110,13 @@ export class Parser {
     this.records.count = record;
   }
 
-  #fill(chunks: readonly Buffer[], isLast: boolean): void {
-    const old = this.records.bytes;
-    const room = 2 * chunks.reduce((sum, chunk) => sum + chunk.length, this.keptBytes + 2);
-    const bytes = room <= old.length ? old : Buffer.allocUnsafeSlow(room + (room >> 3));
-    let length = old.copy(bytes, 0, this.#keptFrom, this.#length);
-    for (const chunk of chunks) length += chunk.copy(bytes, length);
-    // With a line end behind the input, no loop has to look out for its end.
-    if (length > 0 && bytes[length - 1] !== LF && bytes[length - 1] !== CR) bytes[length++] = LF;
-    bytes[length] = 0;
-    this.records.bytes = bytes;
-    this.#length = length;
-    this.#scratch = length + 1;
-    this.#isLast = isLast;
-  }
-
   #parseRecords(): number {
     let at = 0;
     while (at < this.#length) {
       const line = this.#line;
       const first = this.#fields;
       this.#fault = 0;
+      this.#isPlain = this.#escape === NONE;
       const end = this.#parseFields(at);
       if (end === INCOMPLETE) {
         this.#keptLine = line;
@@ -133,34 +132,74 @@ export class Parser {
 
   /** Returns where the record's line end is. */
   #parseFields(from: number): number {
-    const { bytes } = this.records;
-    const stops = this.#bareStops;
-    const spaces = this.#spaces;
-    const quote = this.#quote;
+    for (let start = from; ; ) {
+      const reached = this.#parseSimpleFields(start);
+      if (reached >= 0) return reached;
+      const end = this.#parseField(~reached);
+      if (end === INCOMPLETE || this.records.bytes[end] !== this.#delimiter) return end;
+      start = end + 1;
+    }
+  }
+
+  /** Takes fields that are just their bytes. Gives the line end, or else `~start` of another field. */
+  #parseSimpleFields(from: number): number {
+    const { bytes, view, fieldStarts, fieldEnds } = this.records;
+    const edges = this.#edges;
     const delimiter = this.#delimiter;
-    const backslash = this.#escape;
-    for (let at = from; ; at++) {
-      while (spaces[bytes[at] as number] === 1) at++;
-      const start = at;
-      at = bytes[start] === quote ? this.#parseQuoted(start) : NOT_QUOTED;
-      if (at === NOT_QUOTED) {
-        at = start;
-        while (stops[bytes[at] as number] === 0) at++;
-        if (bytes[at] === backslash) at = this.#parseEscaped(start, at);
-        else this.#addField(start, this.#trimEnd(start, at), BARE);
+    const delimiters = this.#delimiters;
+    const specials = this.#specials;
+    let field = this.#fields;
+    let start = from;
+    while (field < fieldStarts.length) {
+      const first = bytes[start] as number;
+      const end = first === delimiter ? start : findStop(view, start, delimiters, specials);
+      const stop = bytes[end] as number;
+      if (stop !== delimiter && stop !== LF && stop !== CR) break;
+      if (end > start && (edges[first] !== 0 || edges[bytes[end - 1] as number] !== 0)) break;
+      fieldStarts[field] = start;
+      fieldEnds[field++] = end;
+      if (stop !== delimiter) {
+        this.#fields = field;
+        return end;
       }
-      if (at === INCOMPLETE || bytes[at] !== delimiter) return at;
+      start = end + 1;
+    }
+    this.#fields = field;
+    return ~start;
+  }
+
+  /** Takes any field, with quotes, escapes or spaces around it. */
+  #parseField(from: number): number {
+    const { bytes } = this.records;
+    let start = from;
+    while (this.#spaces[bytes[start] as number] === 1) start++;
+    const closed = bytes[start] === this.#quote ? this.#parseQuoted(start) : NOT_QUOTED;
+    if (closed === NOT_QUOTED || bytes[from] !== DOUBLE_QUOTE) this.#isPlain = false;
+    if (closed !== NOT_QUOTED) return closed;
+    const end = this.#skipBare(start);
+    if (bytes[end] === this.#escape) return this.#parseEscaped(start, end);
+    this.#addField(start, this.#trimEnd(start, end), BARE);
+    return end;
+  }
+
+  /** To the next delimiter, line end or escape. */
+  #skipBare(from: number): number {
+    const { bytes, view } = this.records;
+    for (let at = from; ; at++) {
+      at = findStop(view, at, this.#delimiters, this.#escapes);
+      const byte = bytes[at];
+      if (byte === this.#delimiter || byte === LF || byte === CR || byte === this.#escape)
+        return at;
     }
   }
 
   #parseQuoted(opening: number): number {
-    const { bytes } = this.records;
-    const stops = this.#quotedStops;
+    const { bytes, view } = this.records;
     let isEscaped = false;
     let breaks = 0;
     let at = opening + 1;
     for (; ; at++) {
-      while (stops[bytes[at] as number] === 0) at++;
+      at = findStop(view, at, this.#quotes, this.#escapes);
       if (bytes[at] === this.#quote && bytes[at + 1] !== this.#quote) break;
       if (bytes[at] === this.#quote || bytes[at] === this.#escape) {
         isEscaped = true;
@@ -178,6 +217,8 @@ export class Parser {
       return breaks > 0 ? this.#giveUpQuote(UNCLOSED_QUOTE) : NOT_QUOTED;
     }
     this.#line += breaks;
+    // To COPY `""` is never null.
+    if (at > closing + 1 || closing === opening + 1) this.#isPlain = false;
     if (isEscaped) this.#addUnescaped(opening + 1, closing, QUOTED);
     else this.#addField(opening + 1, closing, QUOTED);
     return at;
@@ -200,8 +241,7 @@ export class Parser {
       if (isAtEnd) break;
       if (this.#isCrlf(at)) at++;
       if (bytes[at] === LF || bytes[at] === CR) this.#line++;
-      at++;
-      while (this.#bareStops[bytes[at] as number] === 0) at++;
+      at = this.#skipBare(at + 1);
     }
     const end = this.#trimEnd(start, at);
     const isNull = from === start && end === start + 2 && bytes[start + 1] === LETTER_N;
@@ -223,10 +263,17 @@ export class Parser {
   }
 
   #addUnescaped(start: number, end: number, kind: number): void {
-    const { bytes } = this.records;
+    const { bytes, view } = this.records;
     const quote = kind === QUOTED ? this.#quote : NONE;
+    // The search must end with the field, or a long line of them would be read again for each.
+    const closers = kind === QUOTED ? this.#quotes : this.#delimiters;
     let to = this.#scratch;
     for (let at = start; at < end; at++) {
+      const stop = Math.min(findStop(view, at, closers, this.#escapes), end);
+      copyQuads(view, at, stop, view, to);
+      to += stop - at;
+      if (stop === end) break;
+      at = stop;
       let byte = bytes[at] as number;
       if (byte === quote) at++;
       else if (byte === this.#escape && at + 1 < end) {
@@ -265,15 +312,7 @@ export class Parser {
     const record = records.count++;
     records.set(record, start, end, line, firstField, this.#fields - firstField);
     records.faults[record] = this.#fault;
-  }
-
-  #markNuls(): void {
-    const { bytes, ends, faults } = this.records;
-    let record = 0;
-    for (let at = bytes.indexOf(0); at < this.#keptFrom; at = bytes.indexOf(0, ends[record])) {
-      while ((ends[record] as number) <= at) record++;
-      faults[record] = HAS_NUL;
-    }
+    records.arePlain[record] = this.#isPlain ? 1 : 0;
   }
 
   #tooLarge(line: number): IngestError {

@@ -1,3 +1,7 @@
+import { viewOf } from '@lakekit/metadata/sql';
+import { CR, LF } from './ascii.ts';
+import { SLACK } from './quads.ts';
+
 /** What a field was in the file, apart from its text. */
 export const BARE = 0;
 export const QUOTED = 1;
@@ -9,6 +13,9 @@ export const UNCLOSED_QUOTE = 1;
 export const ESCAPED_QUOTE = 2;
 export const HAS_NUL = 3;
 
+/** The position of a field that a file lacks. */
+export const NOWHERE = 2 ** 30 - 1;
+
 /** A small start, as a load may have thousands of tiny files. */
 const RECORDS = 16;
 const FIELDS = 64;
@@ -19,6 +26,7 @@ const FIELDS = 64;
  */
 export class Records {
   bytes: Buffer = Buffer.alloc(0);
+  view = viewOf(this.bytes);
   count = 0;
   /** By record: its bytes without the line end, its first line, and its fields. */
   starts = new Int32Array(RECORDS);
@@ -27,10 +35,46 @@ export class Records {
   firstFields = new Int32Array(RECORDS);
   widths = new Int32Array(RECORDS);
   faults = new Uint8Array(RECORDS);
+  /** 1 if COPY would read the record's bytes as CSV, and find the same values and nulls. */
+  arePlain = new Uint8Array(RECORDS);
   /** By field: its value, with no quotes or escapes. */
   fieldStarts = new Int32Array(FIELDS);
   fieldEnds = new Int32Array(FIELDS);
   fieldKinds = new Uint8Array(FIELDS);
+
+  /** It must go on for `SLACK` after the last value. */
+  useBytes(bytes: Buffer): void {
+    this.bytes = bytes;
+    this.view = viewOf(bytes);
+  }
+
+  /**
+   * Starts again with the bytes from `start` to `end` and then the chunks, and gives their length.
+   * Behind them are a NUL, and as much room again for values that are unescaped.
+   */
+  refill(start: number, end: number, chunks: readonly Buffer[]): number {
+    const old = this.bytes;
+    const room = 2 * chunks.reduce((sum, chunk) => sum + chunk.length, end - start + 2 + SLACK);
+    const bytes = room <= old.length ? old : Buffer.allocUnsafeSlow(room + (room >> 3));
+    let length = old.copy(bytes, 0, start, end);
+    for (const chunk of chunks) length += chunk.copy(bytes, length);
+    // With a line end behind the input, no loop has to look out for its end.
+    if (length > 0 && bytes[length - 1] !== LF && bytes[length - 1] !== CR) bytes[length++] = LF;
+    bytes[length] = 0;
+    if (bytes !== old) this.useBytes(bytes);
+    this.count = 0;
+    return length;
+  }
+
+  /** Finds the records that hold a NUL. They end at `end`. */
+  markNuls(end: number): void {
+    const { bytes, ends, faults } = this;
+    let record = 0;
+    for (let at = bytes.indexOf(0); at < end; at = bytes.indexOf(0, ends[record])) {
+      while ((ends[record] as number) <= at) record++;
+      faults[record] = HAS_NUL;
+    }
+  }
 
   set(record: number, start: number, end: number, line: number, firstField: number, width: number) {
     if (record === this.starts.length) this.#growRecords();
@@ -48,6 +92,7 @@ export class Records {
     this.firstFields = doubled(this.firstFields);
     this.widths = doubled(this.widths);
     this.faults = doubled(this.faults);
+    this.arePlain = doubled(this.arePlain);
   }
 
   growFields(): void {
@@ -75,8 +120,20 @@ export class Records {
     return this.bytes.toString('utf8', this.fieldStarts[field], this.fieldEnds[field]);
   }
 
+  /** Cutting one string is far faster than decoding each field, and in ASCII the offsets agree. */
   cells(record: number): string[] {
-    return Array.from({ length: this.widthOf(record) }, (_, column) => this.cell(record, column));
+    const start = this.starts[record] as number;
+    const end = this.ends[record] as number;
+    const text = this.textOf(record);
+    const first = this.firstFields[record] as number;
+    const cells: string[] = [];
+    for (let column = 0; column < this.widthOf(record); column++) {
+      const from = this.fieldStarts[first + column] as number;
+      const to = this.fieldEnds[first + column] as number;
+      const isInText = text.length === end - start && from >= start && to <= end;
+      cells.push(isInText ? text.slice(from - start, to - start) : this.cell(record, column));
+    }
+    return cells;
   }
 
   /** Whether every field from this column on is empty. */

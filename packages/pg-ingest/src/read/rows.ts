@@ -39,16 +39,19 @@ export async function* readRows(
   let waiting: Buffer[] = [];
   let waitingBytes = 0;
   for await (const lines of readLines(file, pass)) {
-    waiting.push(lines);
     waitingBytes += lines.length;
     // A long record is parsed again only when its input has doubled, which keeps the time linear.
-    if (waitingBytes < Math.min(parser.keptBytes, MAX_RECORD_BYTES / 4)) continue;
-    const records = parser.parse(waiting, false);
+    if (waitingBytes < Math.min(parser.keptBytes, MAX_RECORD_BYTES / 4)) {
+      waiting.push(Buffer.from(lines));
+      continue;
+    }
+    const records = parser.parse([...waiting, lines], false);
     parser.putBack(startOfTail(records, layout));
     waiting = [];
     waitingBytes = 0;
     yield sorter.sort(records, records.count);
   }
+  if (waitingBytes + parser.keptBytes === 0) return;
   const records = parser.parse(waiting, true);
   yield sorter.sort(records, startOfFooter(records, layout));
 }
@@ -73,19 +76,22 @@ class RowSorter {
 
   sort(records: Records, footer: number): Rows {
     if (this.#data.length < records.count) this.#data = new Int32Array(records.starts.length);
-    const data = this.#data;
     const asides: Aside[] = [];
+    const count = this.#pickRows(records, footer, asides);
+    for (const marker of this.#nulls) markNulls(records, marker);
+    return { file: this.#file, records, data: this.#data, count, asides };
+  }
+
+  #pickRows(records: Records, footer: number, asides: Aside[]): number {
+    const data = this.#data;
     let count = 0;
     for (let record = 0; record < records.count; record++) {
-      const aside =
-        record < footer && this.#isOrdinary(records, record)
-          ? undefined
-          : this.#judge(records, record, footer);
+      const isRow = record < footer && this.#isOrdinary(records, record);
+      const aside = isRow ? undefined : this.#judge(records, record, footer);
       if (aside) asides.push(aside);
       else data[count++] = record;
     }
-    for (const marker of this.#nulls) markNulls(records, marker);
-    return { file: this.#file, records, data, count, asides };
+    return count;
   }
 
   #isOrdinary(records: Records, record: number): boolean {
@@ -170,12 +176,15 @@ function markNulls(records: Records, marker: Buffer): void {
   const { bytes, fieldStarts, fieldEnds, fieldKinds } = records;
   const last = records.count - 1;
   const fields = (records.firstFields[last] as number) + records.widthOf(last);
+  let isChanged = false;
   for (let field = 0; field < fields; field++) {
     const start = fieldStarts[field] as number;
     if (!holds(bytes, start, fieldEnds[field] as number, marker)) continue;
+    isChanged ||= marker.length > 0;
     fieldEnds[field] = start;
     fieldKinds[field] = ESCAPED_NULL;
   }
+  if (isChanged) records.arePlain.fill(0);
 }
 
 function holds(bytes: Buffer, start: number, end: number, wanted: Buffer): boolean {

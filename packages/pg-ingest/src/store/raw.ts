@@ -1,6 +1,5 @@
 import { describeTable, type Session } from '@lakekit/metadata/postgres';
 import {
-  CopyOutput,
   identifier,
   join,
   literal,
@@ -8,15 +7,17 @@ import {
   sql,
   sqlType,
   tableIdentifier,
+  viewOf,
 } from '@lakekit/metadata/sql';
 import { IngestError, show, storable } from '../errors.ts';
-import type { SurveyedFile } from '../infer/survey.ts';
-import { coalesce, writeNull } from '../load/encode.ts';
+import type { Stretch } from '../infer/survey.ts';
+import { CsvOutput, csvChunks } from '../load/csv-output.ts';
 import type { Reject } from '../load/rejects.ts';
 import type { Table } from '../plan/plan.ts';
-import { LF, TAB } from '../read/ascii.ts';
-import type { PassOptions } from '../read/file.ts';
-import type { Rows } from '../read/rows.ts';
+import { COMMA, LF } from '../read/ascii.ts';
+
+/** About what the load, the file and the line add to a record. */
+const RAW_MARGIN = 40;
 
 // docs/stored-formats.md describes these tables. Every later release must open them.
 const RAW = {
@@ -67,40 +68,33 @@ export async function keepRaw(
   session: Session,
   table: Table,
   loadId: number,
-  files: readonly SurveyedFile[],
-  pass: PassOptions,
+  stretches: AsyncIterable<Stretch>,
 ): Promise<void> {
   const columns = await ensureTable(session, table, RAW);
-  async function* chunks() {
-    for (const { source } of files) {
-      const prefix = encodeLine([String(loadId), source.file.name, '']).subarray(0, -1);
-      for await (const rows of source.rows(pass)) yield encodeRecords(rows, prefix);
-    }
-  }
-  await session.copyIn({ table, columns }, coalesce(chunks()));
+  const chunks = csvChunks(stretches, RAW_MARGIN, (stretch, out) =>
+    writeRecords(loadId, stretch, out),
+  );
+  await session.copyIn({ table, columns, csvDelimiter: ',' }, chunks);
 }
 
-function encodeRecords({ records, asides }: Rows, prefix: Buffer): Buffer {
-  const { bytes, starts, ends, count } = records;
-  const out = new CopyOutput(
-    (ends[count - 1] ?? 0) + count * (prefix.length + 14) + SMALL_FIELD_BYTES,
-  );
+function writeRecords(loadId: number, { file, rows }: Stretch, out: CsvOutput): void {
+  const { records, asides } = rows;
+  const { starts, ends, count } = records;
+  const leading = viewOf(encodeValues([loadId, file.source.file.name]));
   let next = 0;
   for (let record = 0; record < count; record++) {
     const aside = asides[next]?.record === record ? asides[next++] : undefined;
     if (aside?.role === 'header') continue;
-    out.reserve(prefix.length + SMALL_FIELD_BYTES);
-    for (let at = 0; at < prefix.length; at++) out.byte(prefix[at] as number);
+    out.plain(leading, 0, leading.byteLength);
+    out.byte(COMMA);
     out.integer(records.lineOf(record));
-    out.byte(TAB);
+    out.byte(COMMA);
     if (aside) out.text(storable(records.textOf(record)));
-    else out.escaped(bytes, starts[record] as number, ends[record] as number);
-    out.byte(TAB);
+    else out.quoted(records, starts[record] as number, ends[record] as number);
+    out.byte(COMMA);
     if (aside?.role === 'skipped') out.text(aside.reason);
-    else writeNull(out);
     out.byte(LF);
   }
-  return out.finish();
 }
 
 export async function keepRejects(
@@ -110,18 +104,20 @@ export async function keepRejects(
   rejects: readonly Reject[],
 ): Promise<void> {
   const columns = await ensureTable(session, table, REJECTS);
-  const lines = rejects.map(({ file, line, column, value, reason, record }) =>
-    encodeLine([String(loadId), file, String(line), column, value, reason, record]),
-  );
-  await session.copyIn({ table, columns }, [Buffer.concat(lines)]);
+  const lines = rejects.flatMap(({ file, line, column, value, reason, record }) => [
+    encodeValues([loadId, file, line, column, value, reason, record]),
+    Uint8Array.of(LF),
+  ]);
+  await session.copyIn({ table, columns, csvDelimiter: ',' }, [Buffer.concat(lines)]);
 }
 
-function encodeLine(values: readonly (string | null)[]): Buffer {
-  const out = new CopyOutput(SMALL_FIELD_BYTES);
+function encodeValues(values: readonly (string | number | null)[]): Buffer {
+  const out = new CsvOutput(4 * SMALL_FIELD_BYTES);
   for (const [at, value] of values.entries()) {
-    if (value === null) writeNull(out);
-    else out.text(storable(value));
-    out.byte(at === values.length - 1 ? LF : TAB);
+    out.reserve(SMALL_FIELD_BYTES);
+    if (at > 0) out.byte(COMMA);
+    if (typeof value === 'number') out.integer(value);
+    else if (value !== null) out.text(storable(value));
   }
   return out.finish();
 }

@@ -1,0 +1,195 @@
+import { createHash } from 'node:crypto';
+import type { RunOptions } from '@lakekit/metadata';
+import { IngestError, refuseTooWide, show, showAll } from '../errors.ts';
+import type { Rejects } from '../load/rejects.ts';
+import { type PassOptions, passOver } from '../read/file.ts';
+import type { Source } from '../read/source.ts';
+import { columnNames } from './names.ts';
+import { Profile } from './profile.ts';
+import type { Field, Stretch, Survey, SurveyedFile } from './survey.ts';
+import { Tally } from './tally.ts';
+
+const MIN_PATIENCE = 100;
+
+interface SurveyOptions extends RunOptions {
+  readonly columns?: readonly string[] | undefined;
+  /** Only then may a `varchar` be widened, for which its values' characters must be counted. */
+  readonly evolve?: boolean | undefined;
+  /** Whether each file gets its hash. */
+  readonly hashes?: boolean;
+}
+
+interface Slot {
+  readonly header: string;
+  readonly profile: Profile;
+}
+
+/** Makes the survey step by step. It throws once there are more broken records than `rejects` allows. */
+export class Surveyor {
+  readonly files: readonly Tally[];
+  readonly #slots: Slots;
+  readonly #stretches: AsyncGenerator<Stretch>;
+  readonly #hashes: boolean;
+  #phase = 'reading';
+  #first: Promise<Stretch | undefined> | undefined;
+  #latest: Stretch | undefined;
+  #failure: { readonly error: unknown } | undefined;
+
+  constructor(sources: readonly Source[], rejects: Rejects, options: SurveyOptions) {
+    const [first] = sources as [Source];
+    if (!options.columns) refuseTooWide(first.headers.findLastIndex((header) => header !== '') + 1);
+    for (const source of sources) refuseOtherColumns(first, source);
+    this.files = sources.map((source) => new Tally(source));
+    this.#slots = new Slots(Math.max(MIN_PATIENCE, rejects.max), options.evolve === true);
+    this.#hashes = options.hashes === true;
+    this.#stretches = this.#read(rejects, options);
+  }
+
+  /** Of what has been read. Its files and profiles keep up with what is read later. */
+  get survey(): Survey {
+    const { files } = this;
+    const latest = this.#latest?.file ?? (files[0] as Tally);
+    return { format: latest.source.format, files, fields: this.#slots.toFields(latest) };
+  }
+
+  /** Reads the first stretch, once. Gives how many bytes a record has there, if it has rows. */
+  async start(): Promise<number | undefined> {
+    this.#first ??= this.#next();
+    const rows = (await this.#first)?.rows;
+    if (!rows?.count) return undefined;
+    const { ends, count } = rows.records;
+    return ((ends[count - 1] as number) + 1) / count;
+  }
+
+  /** The stretch at which `start` stopped, and all after it, each once it has been surveyed. */
+  async *proceed(phase: string): AsyncGenerator<Stretch> {
+    this.#phase = phase;
+    for (let stretch = this.#latest; stretch; stretch = await this.#next()) yield stretch;
+  }
+
+  async finish(): Promise<Survey> {
+    this.#phase = 'reading';
+    while (await this.#next());
+    return this.survey;
+  }
+
+  async close(): Promise<void> {
+    await this.#stretches.return(undefined);
+  }
+
+  async #next(): Promise<Stretch | undefined> {
+    const { value } = await this.#stretches.next();
+    // A generator that has thrown passes for one that has ended.
+    if (this.#failure) throw this.#failure.error;
+    this.#latest = value ?? this.#latest;
+    return value;
+  }
+
+  async *#read(rejects: Rejects, { signal, onProgress }: RunOptions): AsyncGenerator<Stretch> {
+    const files = this.files.map(({ source }) => source.file);
+    const pass = passOver(files, this.#phase, {
+      signal,
+      onProgress: (progress) => onProgress?.({ ...progress, phase: this.#phase }),
+    });
+    try {
+      let lineOffset = 0;
+      for (const file of this.files) {
+        file.lineOffset = lineOffset;
+        yield* this.#readFile(file, rejects, pass);
+        lineOffset += file.lastLine;
+      }
+    } catch (error) {
+      this.#failure = { error };
+    }
+  }
+
+  async *#readFile(file: Tally, rejects: Rejects, pass: PassOptions): AsyncGenerator<Stretch> {
+    const { source } = file;
+    const hash = this.#hashes ? createHash('sha256') : undefined;
+    let profiles = this.#place(file);
+    for await (const rows of source.rows({ ...pass, hash })) {
+      if (source.format === 'jsonl') profiles = this.#place(file);
+      file.add(rows, rejects);
+      Profile.addRows(rows, profiles);
+      yield { file, rows };
+    }
+    file.hash = hash?.digest('hex') ?? '';
+  }
+
+  /** Finds the file's fields, and gives their profiles by position. */
+  #place(file: Tally): (Profile | undefined)[] {
+    const profiles = new Array<Profile | undefined>(file.source.headers.length).fill(undefined);
+    file.positions = this.#slots.positionsIn(file.source);
+    for (const [profile, position] of file.positions) profiles[position] = profile;
+    return profiles;
+  }
+}
+
+/** The columns of all the files. */
+class Slots {
+  readonly #slots = new Map<string, Slot>();
+  readonly #createProfile: () => Profile;
+  #last:
+    | { readonly headers: Source['headers']; readonly positions: Map<Profile, number> }
+    | undefined;
+
+  constructor(patience: number, countsCharacters: boolean) {
+    this.#createProfile = () => new Profile(patience, countsCharacters);
+  }
+
+  positionsIn(source: Source): Map<Profile, number> {
+    if (!this.#last || !hasHeaders(source, this.#last.headers)) {
+      this.#last = { headers: [...source.headers], positions: this.#place(source) };
+    }
+    return this.#last.positions;
+  }
+
+  #place(source: Source): Map<Profile, number> {
+    const keys = source.format === 'csv' ? namesOf(source) : source.headers;
+    const positions = new Map<Profile, number>();
+    for (const [position, key] of keys.entries()) {
+      if (key === null) continue;
+      const header = source.headers[position] ?? '';
+      const slot = this.#slots.get(key) ?? { header, profile: this.#createProfile() };
+      this.#slots.set(key, slot);
+      positions.set(slot.profile, position);
+    }
+    return positions;
+  }
+
+  toFields({ source, positions }: SurveyedFile): Field[] {
+    const slots = [...this.#slots.values()];
+    const names = columnNames(slots.map(({ header }) => header));
+    const fields = slots.map((slot, at) => ({
+      ...slot,
+      name: names[at] as string,
+      statedType: source.typeOf?.(positions.get(slot.profile) as number),
+    }));
+    // A delimiter at the end of each line makes a column with no name and no values.
+    const isReal = ({ header, profile }: Field) => header !== '' || profile.longest > 0;
+    return source.layout?.header ? fields.slice(0, fields.findLastIndex(isReal) + 1) : fields;
+  }
+}
+
+function namesOf(source: Source): string[] {
+  return columnNames(source.headers.map((header) => header ?? ''));
+}
+
+function hasHeaders({ headers }: Source, wanted: Source['headers']): boolean {
+  return headers.length === wanted.length && headers.every((header, at) => header === wanted[at]);
+}
+
+function refuseOtherColumns(first: Source, other: Source): void {
+  if (first.format !== 'csv' || hasHeaders(other, first.headers)) return;
+  const named = (source: Source) =>
+    namesOf(source).filter((_, at) => source.headers[at] !== '' || !source.layout?.header);
+  const [ours, theirs] = [new Set(named(first)), new Set(named(other))];
+  const odd = [...ours, ...theirs].filter((name) => !ours.has(name) || !theirs.has(name));
+  if (odd.length === 0) return;
+  throw new IngestError(
+    'HEADER_MISMATCH',
+    `Only one of ${show(first.file.name)} and ${show(other.file.name)} has ${showAll(odd)}.`,
+    'Load files with different columns one by one.',
+    { details: { file: other.file.name } },
+  );
+}

@@ -1,0 +1,59 @@
+import { excerpt } from '../errors.ts';
+import { badRecord, type Rejects } from '../load/rejects.ts';
+import { isTotalLabel } from '../read/footer.ts';
+import { findJoinedRows } from '../read/joined-rows.ts';
+import type { Rows, SkipReason } from '../read/rows.ts';
+import type { Source } from '../read/source.ts';
+import type { Profile } from './profile.ts';
+import type { SkippedLines, SurveyedFile } from './survey.ts';
+
+const MAX_SKIPPED_RANGES = 1000;
+/** After this many line breaks in values, they are usual in the file and no sign of stray quotes. */
+const USUAL_BREAKS = 1000;
+const NO_POSITIONS = new Map<Profile, number>();
+
+/** Counts the records of one file. */
+export class Tally implements SurveyedFile {
+  readonly source: Source;
+  readonly skippedLines: SkippedLines[] = [];
+  positions: ReadonlyMap<Profile, number> = NO_POSITIONS;
+  hash = '';
+  lineOffset = 0;
+  read = 0;
+  skipped = 0;
+  lastLine = 0;
+  totalLine: number | undefined = undefined;
+  joinedLine: number | undefined = undefined;
+
+  constructor(source: Source) {
+    this.source = source;
+  }
+
+  add(rows: Rows, rejects: Rejects): void {
+    const { records } = rows;
+    const hasFewBreaks = this.lastLine - this.read < USUAL_BREAKS;
+    this.read += records.count;
+    if (records.count > 0) this.lastLine = records.lineOf(records.count - 1);
+    for (const aside of rows.asides) {
+      if (aside.role === 'header') this.read--;
+      else if (aside.role === 'bad') rejects.add(badRecord(this, rows, aside));
+      else this.#skip(records.lineOf(aside.record), aside.reason, records.textOf(aside.record));
+    }
+    const last = rows.data[rows.count - 1];
+    const { layout } = this.source;
+    if (last === undefined || !layout) return;
+    if (hasFewBreaks) this.joinedLine ??= findJoinedRows(records, layout);
+    this.totalLine = isTotalLabel(records.cell(last, 0)) ? records.lineOf(last) : undefined;
+  }
+
+  #skip(line: number, reason: SkipReason, text: string): void {
+    this.skipped++;
+    const ranges = this.skippedLines;
+    const last = ranges.at(-1);
+    if (last?.reason === reason && last.to === line - 1) {
+      ranges[ranges.length - 1] = { ...last, to: line };
+    } else if (ranges.length < MAX_SKIPPED_RANGES || reason === 'footer') {
+      ranges.push({ from: line, to: line, reason, text: excerpt(text) });
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { simplify } from '../infer/names.ts';
+import { LIKELY_WORDS, QUALIFIERS, SURE_WORDS } from './column-words.ts';
+
+/** Endings that make a column's name of any word, as in `Kundenname`. `Suriname` is a country. */
+const COMPOUND = /(?<!^suri)(?<=...)(?:name|naam|nummer|plaats|code|type)$/;
+const LETTER_RUNS = ['abcdefghijklmnopqrstuvwxyz', 'xyz'].map((run) => [...run].join('_'));
+
+const SURE = new Set(wordsOf(SURE_WORDS));
+const NOUNS = new Set([...SURE, ...wordsOf(LIKELY_WORDS)]);
+const KNOWN = new Set([...NOUNS, ...wordsOf(QUALIFIERS)]);
+
+/** One cell of a file's first row, and the values in its column. */
+export interface TopCell {
+  readonly cell: string;
+  readonly below: readonly string[];
+}
+
+export function isStyledLikeRows(columns: readonly TopCell[]): boolean {
+  const filled = columns.filter(({ below }) => below.length > 0);
+  const isAlike = ({ cell, below }: TopCell) =>
+    below.some((other) => styleOf(other) === styleOf(cell));
+  return filled.length > 0 && filled.every(isAlike);
+}
+
+/** Which of these it has: digits, underscores, a capital at the start, and small letters. */
+function styleOf(cell: string): string {
+  return [/\d/, /_/, /^\p{Lu}/u, /\p{Ll}/u].map((sign) => sign.test(cell)).join();
+}
+
+/** Whether a row of text reads as the names of columns. */
+export function hasHeaderWords(columns: readonly TopCell[]): boolean {
+  const names = columns.map(({ cell }) => wordsOf(cell));
+  if (names.some(isSureName) || isLetterRun(columns)) return true;
+  const likely = columns.filter((column, at) => isLikelyName(names[at] ?? []) || isSign(column));
+  return likely.length * 2 > columns.length;
+}
+
+/** In lower case, and without accents. */
+function wordsOf(text: string): string[] {
+  const plain = text.normalize('NFD').replace(/\p{M}/gu, '');
+  const words = simplify(plain.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).split(/[_\d]+/);
+  return words.filter((word) => word !== '');
+}
+
+function isIn(words: ReadonlySet<string>, word: string): boolean {
+  const stems = [word, word.replace(/(?:s|id)$/, ''), word.replace(/ies$/, 'y')];
+  return stems.some((stem) => words.has(stem)) || COMPOUND.test(word);
+}
+
+/** `Surname`, `username` or `Country Code 2`, but not `Kansas City` or `Manager`. */
+function isSureName(words: readonly string[]): boolean {
+  return words.every((word) => isIn(KNOWN, word)) && words.some((word) => isIn(SURE, word));
+}
+
+function isLikelyName(words: readonly string[]): boolean {
+  const last = words.at(-1);
+  return last !== undefined && (isIn(NOUNS, last) || words.every((word) => isIn(KNOWN, word)));
+}
+
+/** `k` or `#`, above longer values. */
+function isSign({ cell, below }: TopCell): boolean {
+  return /^[\p{Script=Latin}\p{P}\p{S}]$/u.test(cell) && below.some((value) => value.length > 1);
+}
+
+function isLetterRun(columns: readonly TopCell[]): boolean {
+  const letters = columns.map(({ cell }) => simplify(cell)).join('_');
+  return LETTER_RUNS.some((run) => run.startsWith(letters));
+}
