@@ -96,6 +96,20 @@ describe.each(dialectsOf(sites))('on %s', (dialect, newSite) => {
       expect(await site.rows(SALES)).toEqual(['2 null', '3 x']);
     });
 
+    it('count a renamed file of a log once, and a copy of it twice', async () => {
+      const model = shop({ rule: 'most_frequent' });
+      const site = await loaded(model, { items: [item('a', 'y')], sales: [{ id: 1, sku: 'b' }] });
+      await site.write('items/2.json', [item('a', 'x')]);
+      await site.load(model);
+      await site.rename('items/1.json', 'items/old/first.json');
+      await site.rename('sales/1.json', 'sales/first.json');
+      expect((await site.load(model)).lookups[0].unmatched).toBe(1);
+      expect(await site.rows('select label from item')).toEqual(['x']);
+      await site.write('items/3.json', [item('a', 'y')]);
+      await site.load(model);
+      expect(await site.rows('select label from item')).toEqual(['y']);
+    });
+
     const cases = [
       ['most_frequent', 'drop', 'mirror'],
       [{ latest: 'at' }, 'unknown', 'log'],

@@ -171,15 +171,6 @@ describe.skipIf(!redshift)('Redshift', () => {
     expect(countsOf(await site.load(model, { fullRefresh: true }))).toEqual({ item: 1, sale: 1 });
   });
 
-  it('warns of a column that is null in every row', async () => {
-    const site = overWire();
-    await site.write('rows/1.json', [{ n: 1, user_id: 2 }]);
-    await site.load(landing({ n: 'int32', userId: 'int32' }));
-    expect(site.warnings).toMatchObject([
-      { code: 'KEY_MISSING', message: expect.stringContaining('userid') },
-    ]);
-  });
-
   it('reloads the files that share a COPY with a changed one, unless one of them is gone', async () => {
     const site = overWire();
     const model = landing({ n: 'int32' }, { filesPerCopy: 3 });

@@ -1,6 +1,11 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { DeleteObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  CopyObjectCommand,
+  DeleteObjectCommand,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { startRedshift, toJsonLines } from '@lakekit/testkit/redshift/index';
 import { useMinio, usePostgres, useServer, useTempDir } from '@lakekit/testkit/vitest';
 import { checkWarehouse, loadWarehouse, queryWarehouse } from '../src/index.ts';
@@ -52,16 +57,26 @@ function localFiles(folder) {
       writeFileSync(urlOf(key), content);
     },
     remove: async (key) => rmSync(urlOf(key)),
+    rename: async (from, to) => {
+      mkdirSync(dirname(urlOf(to)), { recursive: true });
+      renameSync(urlOf(from), urlOf(to));
+    },
   };
 }
 
 function s3Files(client, Bucket) {
   const prefix = `p${schemas}/`;
+  const remove = (key) => client.send(new DeleteObjectCommand({ Bucket, Key: prefix + key }));
   return {
     urlOf: (key) => `s3://${Bucket}/${prefix}${key}`,
     put: (key, content) =>
       client.send(new PutObjectCommand({ Bucket, Key: prefix + key, Body: Buffer.from(content) })),
-    remove: (key) => client.send(new DeleteObjectCommand({ Bucket, Key: prefix + key })),
+    remove,
+    rename: async (from, to) => {
+      const CopySource = `${Bucket}/${prefix}${from}`;
+      await client.send(new CopyObjectCommand({ Bucket, CopySource, Key: prefix + to }));
+      await remove(from);
+    },
   };
 }
 

@@ -39,6 +39,35 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     expect(await land(site, model, { ...files, 'paths.json': [{ jsonpaths }] })).toEqual(['Ada 4']);
   });
 
+  it('stops any load at a key that no new record has, but not at one that is always null', async () => {
+    const types = { n: 'int32', userId: 'int32' };
+    const refusal = { code: 'SOURCE_MISMATCH', details: { columns: ['userid'] } };
+    const renamed = { 'b.json': [{ n: 2, user_id: 2 }] };
+    expect(await failureOf(land(newSite(), landing(types), renamed))).toMatchObject(refusal);
+    const site = newSite();
+    await land(site, landing(types), { 'a.json': [{ n: 1, userId: null }] });
+    expect(await failureOf(land(site, landing(types), renamed))).toMatchObject(refusal);
+    const lenient = landing(types, { optional: ['userId'] });
+    expect(await land(site, lenient, {})).toEqual(['1 null', '2 null']);
+  });
+
+  it('takes ISO 8601 timestamps, and none that it would have to guess at or change', async () => {
+    const model = landing({ at: 'timestamp(ms)', utc: 'timestamp(s, UTC)' });
+    const rows = [
+      { at: '2024-02-01T10:00:00.5Z', utc: '2024-02-01 10:00+01:00' },
+      { at: '2024-02-01', utc: ' ' },
+    ];
+    const site = newSite();
+    expect(await land(site, model, { 'a.json': rows })).toEqual([
+      '2024-02-01 00:00:00 null',
+      '2024-02-01 10:00:00.5 2024-02-01 09:00:00+00',
+    ]);
+    for (const at of ['01/02/2024 10:00', '2024-02-01T10:00+01:00', '2024-02-01T10:00:00.0001']) {
+      const error = await failureOf(land(site, model, { 'b.json': [{ at, utc: null }] }));
+      expect(error.message).toContain(at);
+    }
+  });
+
   it('matches CSV columns by the header of each file', async () => {
     const model = csv(
       { id: 'int32', note: 'string', ok: 'bool', day: 'date32' },
@@ -288,16 +317,6 @@ describe('on PostgreSQL alone', () => {
       expect(error.message).toMatch(/b has none of the columns/);
     },
   );
-
-  it('stops at a key that no record has, and only warns when a later file lacks one', async () => {
-    const model = landing({ n: 'int32', userId: 'int32' });
-    const error = await failureOf(land(local(), model, { 'a.json': [{ n: 1, user_id: 2 }] }));
-    expect(error).toMatchObject({ code: 'SOURCE_MISMATCH', details: { columns: ['userid'] } });
-    const site = local();
-    await land(site, model, { 'a.json': [{ n: 1, userId: null }] });
-    expect(await land(site, model, { 'b.json': [{ n: 2 }] })).toEqual(['1 null', '2 null']);
-    expect(site.warnings).toMatchObject([{ code: 'KEY_MISSING' }]);
-  });
 
   it.each(
     [

@@ -10,8 +10,6 @@ import {
   withSources,
 } from './options.ts';
 
-const library = () => import('../index.ts');
-
 export function addLoadCommands(program: Command): void {
   addRun(program);
   addSql(program);
@@ -49,7 +47,8 @@ function addRun(program: Command): void {
     .option('--dry-run', 'say which files and tables a run would touch')
     .action(
       action(async (context, model: string, flags: Flags) => {
-        const report = await (await library()).loadWarehouse(model, {
+        const { loadWarehouse } = await import('../load/load-warehouse.ts');
+        const report = await loadWarehouse(model, {
           ...withSources(flags),
           ...context.run,
         });
@@ -71,7 +70,8 @@ function addSql(program: Command): void {
     .action(
       action(async (context, model: string, flags: Flags) => {
         const { onWarning } = context.run;
-        const sql = await (await library()).warehouseSql(model, {
+        const { warehouseSql } = await import('../show/script.ts');
+        const sql = await warehouseSql(model, {
           ...withSources(flags),
           onWarning,
         });
@@ -88,7 +88,8 @@ function addCheck(program: Command): void {
   const command = modelCommand(program, 'check', 'run every check on the warehouse as it is');
   withDatabase(command).action(
     action(async (context, model: string, flags: object) => {
-      const report = await (await library()).checkWarehouse(model, { ...flags, ...context.run });
+      const { checkWarehouse } = await import('../show/inspect.ts');
+      const report = await checkWarehouse(model, { ...flags, ...context.run });
       await context.report(report, () => describeChecks(report));
       if (!report.passed) context.fail();
     }),
@@ -104,7 +105,8 @@ function addQuery(program: Command): void {
   );
   withDatabase(command.argument('<query>', 'SQL, or the name of an analysis')).action(
     action(async (context, model: string, query: string, flags: object) => {
-      const result = await (await library()).queryWarehouse(model, query, {
+      const { queryWarehouse } = await import('../show/inspect.ts');
+      const result = await queryWarehouse(model, query, {
         ...flags,
         ...context.run,
       });
@@ -120,7 +122,8 @@ function addQuery(program: Command): void {
 function addDiagram(program: Command): void {
   const command = modelCommand(program, 'diagram', 'print the star as a Mermaid diagram').action(
     action(async (context, model: string) => {
-      const diagram = await (await library()).warehouseDiagram(model);
+      const { warehouseDiagram } = await import('../show/diagram.ts');
+      const diagram = await warehouseDiagram(model);
       await context.report({ diagram }, () => diagram.trimEnd());
     }),
   );

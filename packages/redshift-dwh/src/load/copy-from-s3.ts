@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { chunksOf, isS3Url, mapConcurrently, messageOf, warn } from '@lakekit/metadata';
-import { identifier, join, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { chunksOf, isS3Url, mapConcurrently, messageOf } from '@lakekit/metadata';
+import { sql } from '@lakekit/metadata/sql';
 import type { Session } from '../connect/session.ts';
 import { WarehouseError } from '../errors.ts';
 import { printJsonPath } from '../model/jsonpaths.ts';
-import { FILE_ID } from '../model/sources.ts';
-import { namesOf, type Source } from '../model/warehouse.ts';
+import type { Source } from '../model/warehouse.ts';
 import { copySteps, type FileShape, manifestOf } from '../plan/copy.ts';
-import { copyTarget } from '../plan/landing.ts';
 import { shapeOf } from '../read/file-shape.ts';
 import type { SourceFile } from '../sources/store.ts';
 import { runStage } from './execute.ts';
 import { type Landed, type LandJob, reportFiles } from './land.ts';
+import { refuseMissingKeysOnRedshift } from './missing-keys.ts';
 import { rollBack } from './transaction.ts';
 
 interface Group {
@@ -55,7 +54,7 @@ export async function copyFromS3(job: LandJob): Promise<Landed> {
       done += files.length;
       reportFiles(job, done);
     }
-    if (rows > 0) await warnOfEmptyColumns(job);
+    if (rows > 0) await refuseMissingKeysOnRedshift(job);
     const ids = groups.flatMap(({ files }, index) =>
       files.map((file) => ({ ...file, id: delta.firstNewId + index })),
     );
@@ -136,18 +135,4 @@ from sys_load_error_detail where session_id = pg_backend_pid() order by start_ti
     cause,
     details: { file, line: Number(line), column, reason },
   });
-}
-
-/** Here a key that no record has cannot be told from one that is always null. */
-async function warnOfEmptyColumns({ session, context, delta, options }: LandJob): Promise<void> {
-  const { source } = delta;
-  const names = namesOf(source.columns).filter((name) => !source.optional.includes(name));
-  if (names.length === 0) return;
-  const counts = names.map((name) => sql`count(${identifier(name)})`);
-  const { rows } = await session.run(sql`select ${join(counts)}
-from ${tableIdentifier(copyTarget(context, delta))} where ${identifier(FILE_ID)} >= ${delta.firstNewId}`);
-  const empty = names.filter((_, slot) => Number(rows[0]?.[slot]) === 0);
-  if (empty.length === 0) return;
-  const message = `Every new row of the source "${source.name}" has null in ${empty.join(', ')}. Check the names.`;
-  warn(options, 'KEY_MISSING', message);
 }

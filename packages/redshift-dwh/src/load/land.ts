@@ -14,6 +14,8 @@ export interface LandJob {
   readonly input: Input;
   readonly delta: Delta;
   readonly files: readonly SourceFile[];
+  /** Whether this run made the landing table. */
+  readonly startsEmpty: boolean;
   readonly stores: Stores;
   readonly options: RunOptions & { readonly iamRole?: string | undefined };
 }
@@ -21,6 +23,11 @@ export interface LandJob {
 export interface Landed {
   readonly rows: number;
   readonly files: readonly LoadedFile[];
+}
+
+/** Starts loading Arrow. A failure shows when it is needed. */
+export function preloadReaders(): void {
+  import('./stream-files.ts').catch(() => {});
 }
 
 export async function landFiles(job: LandJob): Promise<Landed> {

@@ -6,6 +6,7 @@ import { locate, type PlaceOptions, placeShape } from '../model/locate.ts';
 import { type ModelInput, toWarehouse } from '../model/read.ts';
 import { Stores } from '../sources/stores.ts';
 import { type Input, openInput, type SourceInput } from './inputs.ts';
+import { preloadReaders } from './land.ts';
 import type { LoadReport } from './report.ts';
 import { Load } from './run.ts';
 
@@ -48,6 +49,8 @@ export async function loadWarehouse(model: ModelInput, given?: LoadOptions): Pro
     const rows = new Map(Object.entries(options.sources));
     for (const source of warehouse.sources)
       inputs.push(await openInput(source, rows.get(source.name), stores, options.signal));
+    // An embedded database starts on a thread of its own, which leaves this one idle.
+    if (typeof options.db === 'string' && !options.db.includes('://')) preloadReaders();
     return await withSession({ model: warehouse.name, create: true }, options, async (session) => {
       const load = new Load(session, { warehouse, inputs, stores }, options);
       const { dryRun } = options;

@@ -1,24 +1,24 @@
 import { basename } from 'node:path';
 import { sql } from '@lakekit/metadata/sql';
 import type { LoadedFile } from '../plan/files.ts';
-import { confirmMoves, MOVES, pairFiles } from '../plan/moves.ts';
+import { confirmMoves, MOVES, pairFiles, type Vanished } from '../plan/moves.ts';
 import { drop } from '../plan/step.ts';
 import { runStage } from './execute.ts';
 import type { LandJob } from './land.ts';
 
 /**
- * A log whose location has changed would count each of its rows twice. So a file that has the name
- * and the rows of one at an earlier location takes that one's place, and its id.
- *
- * @param elsewhere The landed files that lie outside the present location.
+ * The rows of a log's file that is moved or renamed would count twice. So a file that looks like a
+ * vanished one, and has the same rows, takes that one's place and its id.
  */
 export async function recogniseMoves(
   { session, context, delta, files }: LandJob,
   landed: readonly LoadedFile[],
-  elsewhere: readonly LoadedFile[],
+  vanished: Vanished,
 ): Promise<{ files: readonly LoadedFile[]; replacedIds: number[] }> {
+  if (vanished.elsewhere.length + vanished.here.length === 0)
+    return { files: landed, replacedIds: [] };
   const paths = new Map(files.map(({ url, key }) => [url, key || basename(url)]));
-  const pairs = pairFiles(landed, paths, elsewhere);
+  const pairs = pairFiles(landed, paths, vanished);
   if (pairs.length === 0) return { files: landed, replacedIds: [] };
   const label = `comparing the files of ${delta.source.name}`;
   await runStage(session, { label, steps: confirmMoves(context, delta, pairs) });

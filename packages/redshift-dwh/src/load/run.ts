@@ -12,7 +12,7 @@ import type { PlanContext } from '../plan/step.ts';
 import type { Stores } from '../sources/stores.ts';
 import { runStage, type Tallies } from './execute.ts';
 import type { Input } from './inputs.ts';
-import { landFiles } from './land.ts';
+import { landFiles, preloadReaders } from './land.ts';
 import { recogniseMoves } from './moved-files.ts';
 import {
   countRows,
@@ -121,6 +121,8 @@ export class Load {
   async #load(changes: Changes): Promise<Counts> {
     const [context, warehouse] = [this.#context, this.#warehouse];
     const surveys = await this.#survey(changes);
+    const willStream = this.#session.copyIn && surveys.some(({ delta }) => delta.hasNewFiles);
+    if (willStream) preloadReaders();
     const steps = [
       ...surveys.flatMap(({ input, files }) =>
         migrateLanding(context, input.source, changes, files.keptIds),
@@ -146,7 +148,7 @@ export class Load {
     return { sources, ...(await this.#count(changes, tallies)) };
   }
 
-  async #land({ input, files, delta, startsEmpty, elsewhere }: Survey): Promise<number> {
+  async #land({ input, files, delta, startsEmpty, vanished }: Survey): Promise<number> {
     if (!hasChanges(delta)) return 0;
     const [session, context] = [this.#session, this.#context];
     const label = `landing ${input.source.name}`;
@@ -157,11 +159,12 @@ export class Load {
       input,
       delta,
       files: files.toLoad,
+      startsEmpty,
       stores: this.#stores,
       options: this.#options,
     };
     const landed = await landFiles(job);
-    const known = await recogniseMoves(job, landed.files, elsewhere);
+    const known = await recogniseMoves(job, landed.files, vanished);
     const records = recordFiles(context, {
       model: this.#warehouse.name,
       table: input.source.table,

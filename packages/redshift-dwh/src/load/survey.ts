@@ -5,7 +5,7 @@ import type { Warehouse } from '../model/warehouse.ts';
 import { actionOf, type Changes } from '../plan/changes.ts';
 import { type FilePlan, type LoadedFile, planFiles } from '../plan/files.ts';
 import type { Delta } from '../plan/landing.ts';
-import { withOwnId } from '../plan/moves.ts';
+import { type Vanished, withOwnId } from '../plan/moves.ts';
 import type { SourceFile } from '../sources/store.ts';
 import { type Input, listInput } from './inputs.ts';
 import type { SourceReport } from './report.ts';
@@ -18,8 +18,8 @@ export interface Survey {
   readonly delta: Delta;
   /** Whether the landing table is new, so that the notes on earlier files no longer hold. */
   readonly startsEmpty: boolean;
-  /** The files of a log that earlier runs found at other locations, each with an id of its own. */
-  readonly elsewhere: readonly LoadedFile[];
+  /** The files of a log that a new one may be, each with an id of its own. */
+  readonly vanished: Vanished;
   readonly report: SourceReport;
 }
 
@@ -42,6 +42,8 @@ export async function surveySource(
     const message = `${stuck.length} files of "${source.name}", such as ${stuck[0]}, are not read again: one COPY loaded them with a file that is gone. Their landed rows stay.`;
     warn(options, 'FILES_NOT_RELOADED', message);
   }
+  const urls = new Set(listed.map(({ url }) => url));
+  const gone = source.mode === 'log' ? withOwnId(loaded).filter(({ url }) => !urls.has(url)) : [];
   const counts = {
     newFiles: files.added,
     changedFiles: files.changed,
@@ -51,7 +53,7 @@ export async function surveySource(
     input,
     files,
     startsEmpty,
-    elsewhere: source.mode === 'log' ? withOwnId(loaded).filter((file) => !isHere(file)) : [],
+    vanished: { here: gone.filter(isHere), elsewhere: gone.filter((file) => !isHere(file)) },
     delta: { source, isWhole, hasNewFiles: toLoad.length > 0, goneIds, firstNewId },
     report: { name: source.name, files: listed.length, ...counts, rows: 0 },
   };

@@ -1,4 +1,11 @@
-import { isNested, MAX_DECIMAL_PRECISION, printType, widensTo } from '@lakekit/metadata';
+import {
+  isNested,
+  MAX_DECIMAL_PRECISION,
+  printType,
+  type TypeOfKind,
+  UNIT_DIGITS,
+  widensTo,
+} from '@lakekit/metadata';
 import {
   identifier,
   identifiers,
@@ -8,7 +15,7 @@ import {
   tableIdentifier,
 } from '@lakekit/metadata/sql';
 import { FILE_ID, skipsEmptyRows } from '../model/sources.ts';
-import { type Column, namesOf, type Source } from '../model/warehouse.ts';
+import { type Column, namesOf, type Source, TEXT } from '../model/warehouse.ts';
 import { createWorkTable } from './ddl.ts';
 import { anyOf, constant, typeSql, whereAll } from './expressions.ts';
 import { copyTarget, type Delta } from './landing.ts';
@@ -32,6 +39,7 @@ export interface Copy extends FileShape {
 }
 
 const STAGE = identifier('_stage');
+const TIMESTAMP_TEXT_BYTES = 64;
 
 /** One COPY into a staging table, whose rows then land under a file id. */
 export function copySteps(context: PlanContext, delta: Delta, copy: Copy): Step[] {
@@ -42,9 +50,7 @@ export function copySteps(context: PlanContext, delta: Delta, copy: Copy): Step[
     const field = fieldOf(column);
     const given = Object.hasOwn(copy.constants, column.name) ? copy.constants[column.name] : null;
     if (!field) return constant(given, column, 'redshift');
-    return isNested(field.type)
-      ? sql`json_serialize(${identifier(field.name)})`
-      : identifier(field.name);
+    return landedValue(column, field);
   });
   const hasValue = fields.map(({ name }) => sql`${identifier(name)} is not null`);
   const insert = sql`insert into ${tableIdentifier(copyTarget(context, delta))} (${identifiers([...namesOf(source.columns), FILE_ID])})
@@ -59,18 +65,47 @@ from ${STAGE}${whereAll(skipsEmptyRows(source) ? [anyOf(hasValue)] : [])}`;
   ];
 }
 
-/** COPY cuts extra decimals without a word, so they get room, and are then looked for. */
+/**
+ * COPY cuts extra decimals without a word, and guesses at a timestamp such as 01/02/2024. So decimals
+ * get room and timestamps stay text, until they have been checked.
+ */
 function roomy(field: Column): Column {
   const { type } = field;
+  if (type.kind === 'timestamp') return { ...field, type: TEXT, bytes: TIMESTAMP_TEXT_BYTES };
   if (type.kind !== 'decimal') return field;
   const scale = Math.min(MAX_DECIMAL_PRECISION - (type.precision - type.scale), 37);
   return { ...field, type: { kind: 'decimal', precision: MAX_DECIMAL_PRECISION, scale } };
 }
 
+function landedValue(column: Column, field: Column): Sql {
+  const value = identifier(field.name);
+  if (isNested(field.type)) return sql`json_serialize(${value})`;
+  if (column.type.kind !== 'timestamp' || field.type.kind !== 'string') return value;
+  const text = sql`nullif(replace(upper(trim(${value})), ',', '.'), '')`;
+  return sql`cast(${text} as ${typeSql(column, 'redshift')})`;
+}
+
+/** ISO 8601, with no more digits or offset than the type holds, as a local run takes it. */
+function timestampPattern({ unit, zone }: TypeOfKind<'timestamp'>): string {
+  const two = '[0-9]{2}';
+  const fraction = `[.,][0-9]{0,${Math.min(UNIT_DIGITS[unit], 6)}}0*`;
+  const clock = `[T ]([01][0-9]|2[0-3]):${two}(:[0-5][0-9](${fraction})?)?`;
+  const offset = zone === undefined ? '(Z|[+-]00(:?00)?)' : `(Z|[+-]${two}(:?${two})?)`;
+  const needsOffset = zone !== undefined && zone !== 'UTC';
+  const time = needsOffset ? `${clock} ?${offset}` : `(${clock} ?${offset}?)?`;
+  return `^([0-9]{4}-${two}-${two}${time})?$`;
+}
+
 function exactnessCheck(source: Source, column: Column, field: Column | undefined): Step[] {
   if (!field || column.type.kind === 'string' || widensTo(field.type, column.type)) return [];
   const value = identifier(column.name);
-  const failure = `The column ${column.name} of the source "${source.name}" has values that ${printType(column.type)} would change`;
+  const subject = `The column ${column.name} of the source "${source.name}"`;
+  if (column.type.kind === 'timestamp' && field.type.kind === 'string') {
+    const isOdd = sql`not (upper(trim(${value})) ~ ${timestampPattern(column.type)})`;
+    const failure = `${subject} has values that are not ISO 8601, or that ${printType(column.type)} would change`;
+    return [check(failure, sql`select ${value} from ${STAGE} where ${isOdd}`)];
+  }
+  const failure = `${subject} has values that ${printType(column.type)} would change`;
   const changed = sql`cast(${value} as ${typeSql(column, 'redshift')}) <> ${value}`;
   return [check(failure, sql`select ${value} from ${STAGE} where ${changed}`)];
 }
@@ -86,7 +121,7 @@ function copyStatement(source: Source, copy: Copy): Sql {
   if (isText && source.region) clauses.push(sql`region ${source.region}`);
   clauses.push(sql`manifest`, formatClause(source, copy));
   if (copy.gzip) clauses.push(sql`gzip`);
-  // Only 'auto' takes ISO 8601 timestamps. For dates it would guess at 01/02/2024 and cut times off.
+  // For dates 'auto' would guess at 01/02/2024 and cut times off. The other is for times of day.
   if (isText) clauses.push(sql`dateformat 'YYYY-MM-DD' timeformat 'auto'`, sql`compupdate off`);
   return join([...clauses, sql`statupdate off`], sql`\n`);
 }

@@ -36,8 +36,8 @@ export function buildDimension(context: PlanContext, table: Dimension, isEmpty: 
 /** Works out again the keys that a new or a vanished row has. */
 export function updateDimension(context: PlanContext, table: Dimension, delta: Delta): Step[] {
   const { kind } = table.rule;
-  const fresh = candidatesIn(context, table, newRows(table.source));
   if (kind === 'time' && !mayDeleteRows(table, delta)) {
+    const fresh = candidatesIn(context, table, newRows(table.source));
     const query = applyRule(table, fresh, context.dialect);
     return [
       ...findRows(context, table, query),
@@ -45,10 +45,7 @@ export function updateDimension(context: PlanContext, table: Dimension, delta: D
       drop(ROWS),
     ];
   }
-  const canResume = kind === 'latest' && delta.goneIds.length === 0;
-  const candidates = canResume
-    ? sql`${fresh}\nunion all\n${currentWinners(context, table)}`
-    : withTouchedKeys(table, candidatesIn(context, table, tableIn(context, table.source.table)));
+  const candidates = touchedCandidates(context, table, delta);
   const latest = latestTable(table).name;
   return [
     ...findKeys(context, table, delta),
@@ -76,8 +73,11 @@ function candidatesIn({ dialect }: PlanContext, table: Dimension, relation: Sql)
 function findKeys(context: PlanContext, table: Dimension, { source, goneIds }: Delta): Step[] {
   const key = identifiers(table.key);
   const relations = [newRows(source), ...(goneIds.length > 0 ? [goneRows(source)] : [])];
-  const rows = relations.map((relation) => mappedRows(table, relation, context.dialect));
-  const keys = sql`select distinct ${key}\nfrom (\n${join(rows, sql`\nunion all\n`)}\n) as touched`;
+  const rows = relations.map((relation) => candidatesIn(context, table, relation));
+  const since = table.rule.kind === 'history' ? sql`, min("_at") as "_since"` : sql``;
+  const keys = sql`select ${key}${since}
+from (\n${join(rows, sql`\nunion all\n`)}\n) as touched
+group by ${key}`;
   const steps = workTable(context, KEYS, keys);
   if (table.rule.kind === 'time') return steps;
   const isNull = anyOf(table.key.map((name) => sql`${identifier(name)} is null`));
@@ -85,8 +85,28 @@ function findKeys(context: PlanContext, table: Dimension, { source, goneIds }: D
   return [...steps, check(failure, sql`select ${key} from ${KEYS} where ${isNull}`)];
 }
 
-function withTouchedKeys(table: Dimension, rows: Sql): Sql {
-  return sql`select c.*\nfrom (\n${rows}\n) as c\njoin ${KEYS} as k on ${equalOn(table.key, 'c', 'k')}`;
+/** As few rows as give the touched keys what all their rows would. */
+function touchedCandidates(context: PlanContext, table: Dimension, delta: Delta): Sql {
+  const { kind } = table.rule;
+  if (kind === 'latest' && delta.goneIds.length === 0) {
+    const fresh = candidatesIn(context, table, newRows(table.source));
+    return sql`${fresh}\nunion all\n${currentWinners(context, table)}`;
+  }
+  const all = candidatesIn(context, table, tableIn(context, table.source.table));
+  const touched = sql`select c.*\nfrom (\n${all}\n) as c\njoin ${KEYS} as k on ${equalOn(table.key, 'c', 'k')}`;
+  if (kind !== 'history') return touched;
+  return sql`${touched}
+where c."_at" >= k."_since" or c."_at" is null
+union all
+${earlierVersions(context, table)}`;
+}
+
+/** Up to a key's first new or vanished row, the starts of its versions stand for all its rows. */
+function earlierVersions(context: PlanContext, table: Dimension): Sql {
+  return sql`select ${identifiers(namesOf(table.columns), 't')}, t."valid_from"
+from ${tableIn(context, table.name)} as t
+join ${KEYS} as k on ${equalOn(table.key, 't', 'k')}
+where t."valid_from" < k."_since" or k."_since" is null`;
 }
 
 function currentWinners(context: PlanContext, table: Dimension): Sql {

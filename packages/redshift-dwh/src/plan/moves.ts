@@ -21,28 +21,47 @@ export interface Move {
   readonly earlierId: number;
 }
 
+/** The files that earlier runs landed and that are not at the location now. */
+export interface Vanished {
+  /** Those from other locations. */
+  readonly elsewhere: readonly LoadedFile[];
+  readonly here: readonly LoadedFile[];
+}
+
 /**
- * Pairs each new file with one at an earlier location whose path ends as its own does.
+ * Pairs each new file with one at an earlier location whose path ends as its own does, or else with
+ * a vanished one whose version a renaming would have left as its own is.
  *
  * @param paths Each new file's path below its location, by URL.
  */
 export function pairFiles(
   landed: readonly LoadedFile[],
   paths: ReadonlyMap<string, string>,
-  elsewhere: readonly LoadedFile[],
+  { elsewhere, here }: Vanished,
 ): Move[] {
   const byEnding = new Map<string, number>();
   for (const { id, url } of elsewhere.toSorted((a, b) => a.id - b.id)) {
     const steps = url.split(/[/\\]/);
     for (const start of steps.keys()) byEnding.set(steps.slice(start).join('/'), id);
   }
+  const byStamp = new Map<string, number[]>();
+  for (const file of [...elsewhere, ...here].sort((a, b) => b.id - a.id)) {
+    const ids = byStamp.get(stampOf(file)) ?? [];
+    ids.push(file.id);
+    byStamp.set(stampOf(file), ids);
+  }
   const taken = new Set<number>();
-  return withOwnId(landed).flatMap(({ id, url }) => {
-    const earlierId = byEnding.get(paths.get(url) ?? '');
+  return withOwnId(landed).flatMap((file) => {
+    const earlierId = byEnding.get(paths.get(file.url) ?? '') ?? byStamp.get(stampOf(file))?.pop();
     if (earlierId === undefined || taken.has(earlierId)) return [];
     taken.add(earlierId);
-    return { id, earlierId };
+    return { id: file.id, earlierId };
   });
+}
+
+/** The ETag, or the size and modification time. A renaming moves the change time. */
+function stampOf({ version }: LoadedFile): string {
+  return version.replace(/^(\d+-\d+)-\d+$/, '$1');
 }
 
 /** The rows of files that shared a COPY cannot be compared one file at a time. */

@@ -13,9 +13,6 @@ import { FILE_ID, inFilesOf } from '../model/sources.ts';
 import { type Column, INT32, type Source } from '../model/warehouse.ts';
 import type { SourceFile, Store } from '../sources/store.ts';
 import { fetchAhead } from './content.ts';
-import { csvReader } from './csv.ts';
-import { jsonReader } from './json.ts';
-import { parquetReader } from './parquet.ts';
 import { withFolderColumns } from './partitions.ts';
 import { landedSchema, type Reader, type Rows } from './rows.ts';
 
@@ -30,8 +27,12 @@ export interface CopyJob {
 }
 
 export async function readerFor(source: Source, store: Store): Promise<Reader> {
-  if (source.format === 'parquet') return parquetReader(source, store);
-  const textReader = source.format === 'json' ? jsonReader : csvReader;
+  if (source.format === 'parquet')
+    return (await import('./parquet.ts')).parquetReader(source, store);
+  const textReader =
+    source.format === 'json'
+      ? (await import('./json.ts')).jsonReader
+      : (await import('./csv.ts')).csvReader;
   return withFolderColumns(source, textReader(inFilesOf(source), store));
 }
 

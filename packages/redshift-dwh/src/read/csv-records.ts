@@ -11,8 +11,8 @@ export const MAX_ROW_BYTES = 4 * 1024 * 1024;
 export interface CsvRecord {
   line: number;
   count: number;
-  /** Each field's bytes, without its quotes, are `buffers[i]` from `starts[i]` up to `ends[i]`. */
-  readonly buffers: Buffer[];
+  /** Each field's bytes, without its quotes, are those from `starts[i]` up to `ends[i]`. */
+  bytes: Buffer;
   readonly starts: number[];
   readonly ends: number[];
 }
@@ -23,8 +23,12 @@ export class CsvRecords {
   readonly #delimiter: number;
   readonly #quote: number;
   readonly #take: (record: CsvRecord) => void;
-  readonly #record: CsvRecord = { line: 1, count: 0, buffers: [], starts: [], ends: [] };
-  #rest: Buffer = Buffer.alloc(0);
+  readonly #record: CsvRecord = { line: 1, count: 0, bytes: Buffer.alloc(0), starts: [], ends: [] };
+  /**
+   * How much text is at the start of the record's bytes. After it come a line feed, which ends any
+   * scan, and as much room again for the quoted fields without their quotes.
+   */
+  #length = 0;
   #quotedLines = 0;
   #isAtStart = true;
 
@@ -36,19 +40,33 @@ export class CsvRecords {
   }
 
   push(chunk: Uint8Array): void {
-    this.#drain(Buffer.concat([this.#rest, chunk]));
-    if (this.#rest.length > MAX_ROW_BYTES) throw this.#unclosed('The row is longer than 4 MB.');
+    this.#drain(this.#append(chunk));
+    if (this.#length > MAX_ROW_BYTES) throw this.#unclosed('The row is longer than 4 MB.');
   }
 
   end(): void {
-    this.#drain(Buffer.concat([this.#rest, Buffer.of(LF)]));
-    if (this.#rest.length > 0) throw this.#unclosed('A quote is never closed.');
+    this.#drain(this.#append(Buffer.of(LF)));
+    if (this.#length > 0) throw this.#unclosed('A quote is never closed.');
+  }
+
+  #append(chunk: Uint8Array): Buffer {
+    const record = this.#record;
+    const length = this.#length + chunk.length;
+    if (record.bytes.length < (length + 1) * 2) {
+      const larger = Buffer.allocUnsafe((length + 1) * 3);
+      record.bytes.copy(larger, 0, 0, this.#length);
+      record.bytes = larger;
+    }
+    record.bytes.set(chunk, this.#length);
+    record.bytes[length] = LF;
+    this.#length = length;
+    return record.bytes;
   }
 
   #drain(bytes: Buffer): void {
-    let at = this.#isAtStart ? this.#skipByteOrderMark(bytes) : 0;
+    let at = this.#isAtStart ? this.#skipByteOrderMark(bytes.subarray(0, this.#length)) : 0;
     const record = this.#record;
-    while (at < bytes.length) {
+    while (at < this.#length) {
       const next = this.#scanRecord(bytes, at);
       if (next === INCOMPLETE) break;
       const isBlank = next - at <= 2 && (bytes[at] === LF || bytes[at] === CR);
@@ -57,7 +75,8 @@ export class CsvRecords {
       at = next;
     }
     this.#isAtStart &&= at === 0;
-    this.#rest = bytes.subarray(at);
+    bytes.copyWithin(0, at, this.#length);
+    this.#length -= at;
   }
 
   #skipByteOrderMark(bytes: Buffer): number {
@@ -68,12 +87,23 @@ export class CsvRecords {
 
   /** Returns where the next record starts. */
   #scanRecord(bytes: Buffer, start: number): number {
-    this.#record.count = 0;
+    const { starts, ends } = this.#record;
+    const [delimiter, quote, length] = [this.#delimiter, this.#quote, this.#length];
     this.#quotedLines = 0;
-    for (let at = start; ; at++) {
-      at = bytes[at] === this.#quote ? this.#scanQuoted(bytes, at) : this.#scanPlain(bytes, at);
-      if (at === INCOMPLETE || at >= bytes.length) return INCOMPLETE;
-      if (bytes[at] !== this.#delimiter) return this.#passLineEnd(bytes, at);
+    for (let at = start, slot = 0; ; at++, slot++) {
+      let byte = bytes[at];
+      if (byte === quote) {
+        at = this.#scanQuoted(bytes, at, slot);
+        byte = bytes[at];
+      } else {
+        starts[slot] = at;
+        while (byte !== delimiter && byte !== LF && byte !== CR) byte = bytes[++at];
+        ends[slot] = at;
+      }
+      if (at >= length) return INCOMPLETE;
+      if (byte === delimiter) continue;
+      this.#record.count = slot + 1;
+      return this.#passLineEnd(bytes, at);
     }
   }
 
@@ -85,54 +115,27 @@ export class CsvRecords {
         'Double each quote inside it.',
       );
     }
-    if (at + 1 === bytes.length) return INCOMPLETE;
+    if (at + 1 === this.#length) return INCOMPLETE;
     if (bytes[at + 1] === LF) return at + 2;
     throw this.#invalid('A carriage return stands alone.', 'End the lines with LF or CRLF.');
   }
 
-  #scanPlain(bytes: Buffer, start: number): number {
-    const delimiter = this.#delimiter;
-    let at = start;
-    for (; at < bytes.length; at++) {
-      const byte = bytes[at];
-      if (byte === delimiter || byte === LF || byte === CR) break;
-    }
-    this.#addField(bytes, start, at);
-    return at;
-  }
-
-  #scanQuoted(bytes: Buffer, opening: number): number {
+  /** Returns the place after the closing quote, or the end of the text if there is none. */
+  #scanQuoted(bytes: Buffer, opening: number, slot: number): number {
     const quote = this.#quote;
-    let hasDoubled = false;
-    for (let at = opening + 1; at < bytes.length; at++) {
-      if (bytes[at] === LF) this.#quotedLines++;
-      if (bytes[at] !== quote) continue;
-      if (bytes[at + 1] === quote) {
-        hasDoubled = true;
-        at++;
-        continue;
+    const length = this.#length;
+    let end = length + 1 + opening;
+    this.#record.starts[slot] = end;
+    for (let at = opening + 1; at < length; at++) {
+      const byte = bytes[at] as number;
+      if (byte === quote && bytes[++at] !== quote) {
+        this.#record.ends[slot] = end;
+        return at;
       }
-      if (hasDoubled) this.#addUndoubled(bytes, opening + 1, at);
-      else this.#addField(bytes, opening + 1, at);
-      return at + 1;
+      if (byte === LF) this.#quotedLines++;
+      bytes[end++] = byte;
     }
-    return INCOMPLETE;
-  }
-
-  #addUndoubled(bytes: Buffer, start: number, end: number): void {
-    const field = Buffer.allocUnsafe(end - start);
-    let length = 0;
-    for (let at = start; at < end; at += bytes[at] === this.#quote ? 2 : 1) {
-      field[length++] = bytes[at] as number;
-    }
-    this.#addField(field, 0, length);
-  }
-
-  #addField(bytes: Buffer, start: number, end: number): void {
-    const record = this.#record;
-    record.buffers[record.count] = bytes;
-    record.starts[record.count] = start;
-    record.ends[record.count++] = end;
+    return length;
   }
 
   #unclosed(problem: string): WarehouseError {
@@ -153,8 +156,6 @@ export class CsvRecords {
   }
 }
 
-export function fieldTexts({ count, buffers, starts, ends }: CsvRecord): string[] {
-  return buffers
-    .slice(0, count)
-    .map((bytes, slot) => bytes.toString('utf8', starts[slot], ends[slot]));
+export function fieldTexts({ count, bytes, starts, ends }: CsvRecord): string[] {
+  return starts.slice(0, count).map((start, slot) => bytes.toString('utf8', start, ends[slot]));
 }

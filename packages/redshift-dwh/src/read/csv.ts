@@ -30,22 +30,29 @@ interface FileLayout {
 export function csvReader(source: Source, store: Store): Reader {
   const { columns, csv } = source;
   const nullText = Buffer.from(csv.nullAs);
-  const newBuilders = () => columns.map(({ type }) => createBuilder(type, 4096));
+  const newBuilders = (rows: number) => columns.map(({ type }) => createBuilder(type, rows));
+  const kinds = columns.map(({ type }) => type.kind);
   const skipsEmpty = skipsEmptyRows(source);
   const origins = new Origins();
-  let builders = newBuilders();
+  let builders = newBuilders(0);
 
   const flush = () => {
     const rows = origins.take(builders.map((builder) => builder.finish()));
-    builders = newBuilders();
+    builders = newBuilders(Math.ceil(rows.files.length * 1.1));
     return rows;
   };
   const append = (record: CsvRecord, { width, slots }: FileLayout, url: string) => {
     if (record.count !== width) throw wrongWidth(url, record, width);
+    const { bytes, starts, ends } = record;
     let index = 0;
     try {
       for (; index < builders.length; index++) {
-        appendField(builders[index] as ColumnBuilder, record, slots[index] as number, nullText);
+        const builder = builders[index] as ColumnBuilder;
+        const slot = slots[index] as number;
+        const start = slot === -1 ? 0 : (starts[slot] as number);
+        const end = slot === -1 ? 0 : (ends[slot] as number);
+        if (start === end) builder.appendNull();
+        else appendField(builder, kinds[index], bytes, start, end, nullText);
       }
     } catch (error) {
       throw locateError(
@@ -94,20 +101,20 @@ export function headerOf(record: CsvRecord, url: string): string[] {
 
 function appendField(
   builder: ColumnBuilder,
-  record: CsvRecord,
-  slot: number,
+  kind: string | undefined,
+  bytes: Buffer,
+  from: number,
+  to: number,
   nullText: Buffer,
 ): void {
-  const bytes = record.buffers[slot];
-  let start = record.starts[slot] ?? 0;
-  let end = record.ends[slot] ?? 0;
-  const { kind } = builder.type;
-  if (bytes && kind !== 'string') {
+  let start = from;
+  let end = to;
+  if (kind !== 'string') {
     while (start < end && bytes[start] === SPACE) start++;
     while (start < end && bytes[end - 1] === SPACE) end--;
   }
 
-  if (!bytes || isNull(bytes, start, end, nullText)) {
+  if (isNull(bytes, start, end, nullText)) {
     builder.appendNull();
   } else if (kind === 'bool') {
     const text = bytes.toString('utf8', start, end);
@@ -124,10 +131,9 @@ function isNull(bytes: Buffer, start: number, end: number, nullText: Buffer): bo
 }
 
 function isEmptyRow(record: CsvRecord, { width }: FileLayout, nullText: Buffer): boolean {
-  const { count, buffers, starts, ends } = record;
+  const { count, bytes, starts, ends } = record;
   for (let slot = 0; slot < count; slot++) {
-    if (!isNull(buffers[slot] as Buffer, starts[slot] ?? 0, ends[slot] ?? 0, nullText))
-      return false;
+    if (!isNull(bytes, starts[slot] ?? 0, ends[slot] ?? 0, nullText)) return false;
   }
   return count === width;
 }

@@ -15,7 +15,6 @@ export function jsonReader(source: Source, store: Store): Reader {
     ignoreCase: !paths,
     ignoreKey: () => true,
     blankAsNull: true,
-    capacity: 4096,
   });
   const origins = new Origins();
   const flush = () => origins.take(columnsOf(decoder.flush()));

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import {
   fileFromBytes,
   loadParquetCodec,
@@ -22,7 +23,7 @@ export function parquetFile(store: Store, { file, bytes }: Fetched): ParquetFile
 }
 
 export async function parquetReader(source: Source, store: Store): Promise<Reader> {
-  const codec = await loadParquetCodec(() => import('parquet-wasm'));
+  const codec = await loadParquetCodec(async () => createRequire(import.meta.url)('parquet-wasm'));
   const seen = new Set<string>();
   return {
     unit: 'row',

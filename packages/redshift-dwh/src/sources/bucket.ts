@@ -1,23 +1,18 @@
-import {
-  type _Object,
-  DeleteObjectCommand,
-  GetObjectCommand,
-  ListObjectsV2Command,
-  PutObjectCommand,
-  paginateListObjectsV2,
-  S3Client,
-} from '@aws-sdk/client-s3';
+import { createRequire } from 'node:module';
+import type * as Sdk from '@aws-sdk/client-s3';
 import { MARKER_PREFIX, messageOf, parseS3Url, s3ClientSettings } from '@lakekit/metadata';
 import { WarehouseError } from '../errors.ts';
 import { type SourceFile, type Store, unreadable } from './store.ts';
 
+const sdk: typeof Sdk = createRequire(import.meta.url)('@aws-sdk/client-s3');
+
 export class Bucket implements Store {
-  readonly #client: S3Client;
+  readonly #client: Sdk.S3Client;
   readonly #ownsClient: boolean;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(client: S3Client | undefined, region: string | undefined, signal?: AbortSignal) {
-    this.#client = client ?? new S3Client({ ...s3ClientSettings(), ...(region && { region }) });
+  constructor(client: Sdk.S3Client | undefined, region: string | undefined, signal?: AbortSignal) {
+    this.#client = client ?? new sdk.S3Client({ ...s3ClientSettings(), ...(region && { region }) });
     this.#ownsClient = client === undefined;
     this.#signal = signal;
   }
@@ -68,7 +63,10 @@ export class Bucket implements Store {
   async put(url: string, text: string): Promise<void> {
     const { bucket: Bucket, key: Key } = parseS3Url(url);
     try {
-      await this.#client.send(new PutObjectCommand({ Bucket, Key, Body: text }), this.#options());
+      await this.#client.send(
+        new sdk.PutObjectCommand({ Bucket, Key, Body: text }),
+        this.#options(),
+      );
     } catch (cause) {
       this.#signal?.throwIfAborted();
       const remedy = 'Set "manifests" to an S3 folder that you may write to.';
@@ -80,7 +78,7 @@ export class Bucket implements Store {
 
   async delete(url: string): Promise<void> {
     const { bucket: Bucket, key: Key } = parseS3Url(url);
-    await this.#client.send(new DeleteObjectCommand({ Bucket, Key }));
+    await this.#client.send(new sdk.DeleteObjectCommand({ Bucket, Key }));
   }
 
   close(): void {
@@ -88,15 +86,15 @@ export class Bucket implements Store {
   }
 
   /** By listing, as a HEAD of a missing key is refused where listing is limited to a prefix. */
-  async #find(Bucket: string, key: string): Promise<_Object | undefined> {
-    const command = new ListObjectsV2Command({ Bucket, Prefix: key, MaxKeys: 1 });
+  async #find(Bucket: string, key: string): Promise<Sdk._Object | undefined> {
+    const command = new sdk.ListObjectsV2Command({ Bucket, Prefix: key, MaxKeys: 1 });
     const { Contents = [] } = await this.#client.send(command, this.#options());
     return Contents.find(({ Key }) => Key === key);
   }
 
   async #listFolder(Bucket: string, folder: string, start = ''): Promise<SourceFile[]> {
     const files: SourceFile[] = [];
-    const pages = paginateListObjectsV2(
+    const pages = sdk.paginateListObjectsV2(
       { client: this.#client },
       { Bucket, Prefix: folder + start },
       this.#options(),
@@ -110,7 +108,7 @@ export class Bucket implements Store {
   /** `IfMatch` makes a file that is replaced after the listing an error, not a mix of two. */
   async #get({ url, version }: SourceFile, Range?: string) {
     const { bucket: Bucket, key: Key } = parseS3Url(url);
-    const command = new GetObjectCommand({ Bucket, Key, Range, IfMatch: version });
+    const command = new sdk.GetObjectCommand({ Bucket, Key, Range, IfMatch: version });
     const { Body } = await this.#client.send(command, this.#options());
     if (!Body) throw new Error('the reply has no body');
     return Body;
@@ -129,7 +127,7 @@ export class Bucket implements Store {
 
 function describe(
   bucket: string,
-  { Key = '', Size = 0, ETag = '' }: _Object,
+  { Key = '', Size = 0, ETag = '' }: Sdk._Object,
   prefix: string,
 ): SourceFile {
   return {
