@@ -3,9 +3,9 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Argument, Command, wholeNumber } from '@lakekit/metadata/cli';
 import { isolateEnvironment, makeTempDir } from '@lakekit/testkit';
-import type { Bench } from './harness/contender.ts';
+import type { Bench, Workload } from './harness/contender.ts';
 import { measure } from './harness/measure.ts';
-import { formatMeasurements } from './harness/report.ts';
+import { formatResult, formatSummary, type Result } from './harness/report.ts';
 
 interface Settings {
   readonly only: string;
@@ -15,10 +15,24 @@ interface Settings {
 
 const PACKAGES = readdirSync(new URL('../../packages/', import.meta.url));
 
+/** A workload that fails, fails the command, but the others still run. */
+async function runWorkload(workload: Workload, runs: number): Promise<Result[]> {
+  try {
+    const result = { workload: workload.name, measurements: await measure(workload, runs) };
+    console.log(formatResult(result));
+    return [result];
+  } catch (error) {
+    console.error(`\nFAILED: ${workload.name}\n`, error);
+    process.exitCode = 1;
+    return [];
+  }
+}
+
 async function runSuite(name: string, { only, scale, runs }: Settings): Promise<void> {
   const file = new URL(`./suites/${name}.js`, import.meta.url);
   const suite = await import(existsSync(file) ? file.href : `./suites/${name}/index.js`);
   const servers: { stop(): Promise<unknown> }[] = [];
+  const results: Result[] = [];
   const bench: Bench = {
     folder: await makeTempDir(),
     scaled: (count) => Math.max(1, Math.round(count * scale)),
@@ -28,13 +42,13 @@ async function runSuite(name: string, { only, scale, runs }: Settings): Promise<
       return server;
     },
     compare: async (workload) => {
-      if (!bench.wants(workload.name)) return;
-      console.log(formatMeasurements(workload.name, await measure(workload, runs)));
+      if (bench.wants(workload.name)) results.push(...(await runWorkload(workload, runs)));
     },
   };
   console.log(`\n# ${name}`);
   try {
     await suite.default(bench);
+    console.log(formatSummary(results));
   } finally {
     for (const server of servers) await server.stop();
     await rm(bench.folder, { recursive: true, force: true });
@@ -43,6 +57,8 @@ async function runSuite(name: string, { only, scale, runs }: Settings): Promise<
 
 async function runSuites(names: string[], settings: Settings): Promise<void> {
   isolateEnvironment();
+  // Node parses these certificates at every start, in about 30 ms, and no contender uses TLS.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   // Exiting, unlike dying of the signal, stops the servers.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));

@@ -79,10 +79,13 @@ def create_tables(args, timed):
     with open(args["file"]) as file:
         inputs = json.load(file)
     glue = client("glue")
-    with timed():
-        for table in inputs:
-            try:
-                glue.delete_table(DatabaseName="bench", Name=table["TableInput"]["Name"])
-            except glue.exceptions.EntityNotFoundException:
-                pass
-            glue.create_table(**table)
+
+    def replace(table):
+        try:
+            glue.delete_table(DatabaseName="bench", Name=table["TableInput"]["Name"])
+        except glue.exceptions.EntityNotFoundException:
+            pass
+        glue.create_table(**table)
+
+    with timed(), ThreadPoolExecutor(args["threads"]) as pool:
+        list(pool.map(replace, inputs))

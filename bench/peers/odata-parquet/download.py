@@ -4,6 +4,7 @@ They are given every page's URL, so none has to wait for a next link, and they f
 figures, where odata-parquet also fetches, checks and writes all that describes the table.
 """
 
+import gzip
 import io
 import json
 import os
@@ -14,7 +15,8 @@ from urllib.request import urlopen
 
 def fetch(url):
     with urlopen(url) as reply:
-        return reply.read()
+        body = reply.read()
+        return gzip.decompress(body) if reply.headers["content-encoding"] else body
 
 
 def in_threads(work, items, threads=2):
@@ -36,7 +38,14 @@ def parse_options(args):
     import pyarrow as pa
     import pyarrow.json as pj
 
-    return pj.ParseOptions(explicit_schema=pa.schema(args["types"].items()))
+    named = {
+        "timestamp": pa.timestamp("us", "UTC"),
+        "decimal": pa.decimal128(18, 2),
+        "address": pa.struct({"City": pa.string(), "Number": pa.int32()}),
+        "tags": pa.list_(pa.string()),
+    }
+    fields = [(name, named.get(type, type)) for name, type in args["types"].items()]
+    return pj.ParseOptions(explicit_schema=pa.schema(fields))
 
 
 def through_ndjson(args, timed):
@@ -69,18 +78,60 @@ def with_polars(args, timed):
 
     types = {"int32": pl.Int32, "int64": pl.Int64, "float64": pl.Float64, "string": pl.String}
     row = pl.Struct({name: types[type] for name, type in args["types"].items()})
+    schema = None if args.get("infers") else {"value": pl.List(row)}
 
-    def read(url):
-        page = pl.read_json(io.BytesIO(fetch(url)), schema={"value": pl.List(row)})
-        return page.explode("value").unnest("value")
+    def read(url, schema=schema):
+        page = pl.read_json(io.BytesIO(fetch(url)), schema=schema, infer_schema_length=None)
+        return page.select("value").explode("value").unnest("value")
 
-    pl.concat(in_threads(read, args["urls"])).write_parquet(args["out"], compression="snappy")
+    frames = in_threads(read, args["urls"])
+    if args.get("writes") is False:
+        return sum(frame.height for frame in frames)
+    table = pl.concat(frames, how="diagonal_relaxed" if schema is None else "vertical")
+    if args.get("shape") == "labels":
+        root = args["urls"][0].rsplit("/", 1)[0]
+        table = with_labels(pl, table, lambda name: read(f"{root}/{name}Codes", None))
+    if args.get("shape") == "wide":
+        table.write_parquet(args["out"] + ".long", compression="snappy")
+        table = table.pivot("Measure", index=["RegioS", "Perioden"], values="Value")
+    table.write_parquet(args["out"], compression="snappy")
+
+
+def with_labels(pl, table, codes_of):
+    """Joins the code lists. Of CBS's periods it knows only the years and quarters of the input."""
+    code = pl.col("Identifier")
+    is_year = code.str.slice(4, 2) == "JJ"
+    month = pl.when(is_year).then(1).otherwise(code.str.slice(6).cast(int) * 3 - 2)
+    start = pl.date(code.str.slice(0, 4).cast(int), month, 1)
+    length = pl.when(is_year).then(pl.lit("1y")).otherwise(pl.lit("1q"))
+    more = {
+        "RegioS": {},
+        "Measure": {"Measure_unit": pl.col("Unit")},
+        "Perioden": {
+            "Perioden_start": start,
+            "Perioden_end": start.dt.offset_by(length).dt.offset_by("-1d"),
+            "Perioden_frequency": pl.when(is_year).then(pl.lit("year")).otherwise(pl.lit("quarter")),
+        },
+    }
+    for name, columns in more.items():
+        labels = {name: code, f"{name}_label": pl.col("Title"), **columns}
+        table = table.join(codes_of(name).select(**labels), on=name, how="left")
+    return table
 
 
 def with_duckdb(args, timed):
     import duckdb
 
-    types = {"int32": "int", "int64": "bigint", "float64": "double", "string": "text"}
+    types = {
+        "int32": "int",
+        "int64": "bigint",
+        "float64": "double",
+        "string": "text",
+        "timestamp": "timestamptz",
+        "decimal": "decimal(18, 2)",
+        "address": "struct(City text, Number int)",
+        "tags": "text[]",
+    }
     row = ", ".join(f'"{name}" {types[type]}' for name, type in args["types"].items())
     with tempfile.TemporaryDirectory() as folder:
 
@@ -100,7 +151,7 @@ def with_tuned_pyarrow(args, timed):
     """Cuts the rows out of the envelope as bytes. A "},{" inside a string would break it."""
     import pyarrow.json as pj
 
-    options = parse_options(args)
+    options = None if args.get("infers") else parse_options(args)
 
     def read(url):
         page = fetch(url)
@@ -109,7 +160,14 @@ def with_tuned_pyarrow(args, timed):
             rows = rows.replace(b"\r\n", b"")
         return pj.read_json(io.BytesIO(rows.replace(b"},{", b"}\n{")), parse_options=options)
 
-    write_tables(in_threads(read, args["urls"]), args["out"])
+    tables = in_threads(read, args["urls"])
+    if args.get("writes") is False:
+        return sum(table.num_rows for table in tables)
+    if args.get("infers"):
+        import pyarrow as pa
+
+        tables = [pa.concat_tables(tables, promote_options="permissive")]
+    write_tables(tables, args["out"])
 
 
 def only_fetch(args, timed):

@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,7 +48,7 @@ def pyarrow_write(args, timed):
         ds.write_dataset(
             table, path, filesystem=filesystem, format="parquet", partitioning=args["by"] or None,
             partitioning_flavor="hive" if args["by"] else None, max_partitions=MANY,
-            existing_data_behavior="overwrite_or_ignore", **tuned,
+            existing_data_behavior="delete_matching" if args.get("mode") else "overwrite_or_ignore", **tuned,
         )
 
 
@@ -70,6 +73,14 @@ def pyarrow_read_objects(args, timed):
     with timed():
         rows = ds.dataset(args["url"], partitioning="hive").to_table().to_pylist()
     return _checksum(pa.array([row["key"] for row in rows]))
+
+
+def pyarrow_count(args, timed):
+    path, filesystem = _locate(args)
+    # Its own count_rows fetches one footer at a time.
+    with timed(), ThreadPoolExecutor(args["threads"]) as pool:
+        fragments = ds.dataset(path, filesystem=filesystem).get_fragments()
+        return sum(pool.map(lambda fragment: fragment.metadata.num_rows, fragments))
 
 
 def polars_write(args, timed):
@@ -108,6 +119,17 @@ def duckdb_stream(args, timed):
 
     with timed():
         _duckdb_copy(f"from '{_files(args['input'])}'", args["url"], args["by"])
+
+
+def duckdb_print(args, timed):
+    """Timed whole, as our command is. DuckDB cannot open the socket that stands for stdout."""
+    import duckdb
+
+    query = f"from read_parquet('{_files(args['url'])}', hive_partitioning = true)"
+    duckdb.sql("set enable_progress_bar = false")
+    with tempfile.NamedTemporaryFile() as file:
+        duckdb.sql(f"copy ({query}) to '{file.name}' (format {args['format']}, use_tmp_file false)")
+        shutil.copyfileobj(file, sys.stdout.buffer)
 
 
 def duckdb_rewrite(args, timed):

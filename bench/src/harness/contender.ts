@@ -9,6 +9,8 @@ export interface Contender {
   /** A program, or a `.js` file, and its arguments. It is timed whole, unless it is a job. */
   readonly command: readonly string[];
   readonly env?: NodeJS.ProcessEnv;
+  /** Caps `--runs` for this one, which is slow and does not decide a ratio. */
+  readonly runs?: number;
   /** Runs before each run, untimed. */
   readonly before?: () => Promise<unknown>;
   /** What the run made, such as a row count and a checksum. By default, what the job returned. */

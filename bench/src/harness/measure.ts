@@ -23,7 +23,9 @@ const MEMORY_POLL_MS = 10;
 export async function measure(workload: Workload, rounds: number): Promise<Measurement[]> {
   const all = workload.contenders.map((contender) => ({ contender, runs: [] as Run[] }));
   for (let round = 0; round < Math.min(rounds, workload.runs ?? rounds); round++) {
-    for (const { contender, runs } of all) runs.push(await runOnce(contender));
+    for (const { contender, runs } of all) {
+      if (round < (contender.runs ?? rounds)) runs.push(await runOnce(contender));
+    }
     checkAgreement(workload, all);
   }
   return all.map(({ contender, runs }) => ({
@@ -36,8 +38,9 @@ export async function measure(workload: Workload, rounds: number): Promise<Measu
 async function runOnce(contender: Contender): Promise<Run> {
   await contender.before?.();
   const [program = '', ...args] = contender.command;
-  const start = performance.now();
   const { child, result } = startCommand(program, args, { env: contender.env });
+  // Not before: forking this process takes up to 0.1 s once it holds a suite's inputs.
+  const start = performance.now();
   let peakBytes = 0;
   const poll = setInterval(() => {
     peakBytes = Math.max(peakBytes, peakMemoryOf(child.pid));

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { GlueConverter } from '@lakekit/glue-converter';
-import { chunksOf, type Partition, type TableDict } from '@lakekit/metadata';
+import type { Partition, TableDict } from '@lakekit/metadata';
 import type { GlueMessage, MemoryGlue } from '@lakekit/testkit/glue/index';
 
-const NAMES = { DatabaseName: 'bench', TableName: 'events' };
+export const NAMES = { DatabaseName: 'bench', TableName: 'events' };
 const TYPES = [
   'int64',
   'string',
@@ -11,7 +11,7 @@ const TYPES = [
   'timestamp(ms)',
   'list<struct<a:int32,b:string>>',
 ];
-export const LOCATION = 's3://lake/events/';
+const LOCATION = 's3://lake/events/';
 
 export function schemaOf(width: number, name = 'events'): TableDict {
   const columns = Array.from({ length: width }, (_, index) => ({
@@ -36,6 +36,18 @@ export function partitionsOf(count: number): Partition[] {
   });
 }
 
+/** These partitions as Glue takes them, each with the table's columns. */
+export function partitionInputs(
+  schema: TableDict,
+  partitions: readonly Partition[],
+): { Values: unknown[]; StorageDescriptor: object }[] {
+  const { StorageDescriptor } = new GlueConverter().generateFromMeta(schema).TableInput;
+  return partitions.map(({ values, location }) => ({
+    Values: Object.values(values),
+    StorageDescriptor: { ...StorageDescriptor, Location: location },
+  }));
+}
+
 /** A fresh table with these partitions. */
 export async function resetTable(
   glue: MemoryGlue,
@@ -45,16 +57,10 @@ export async function resetTable(
   const input = new GlueConverter().generateFromMeta(schema);
   await glue.catalog('DeleteTable', NAMES).catch(() => {});
   await glue.catalog('CreateTable', input as unknown as GlueMessage);
-  for (const batch of chunksOf(partitions, 100)) {
-    const inputs = batch.map(({ values, location }) => ({
-      Values: Object.values(values),
-      StorageDescriptor: { ...input.TableInput.StorageDescriptor, Location: location },
-    }));
-    await glue.catalog('BatchCreatePartition', {
-      ...NAMES,
-      PartitionInputList: inputs,
-    } as unknown as GlueMessage);
-  }
+  await glue.catalog('BatchCreatePartition', {
+    ...NAMES,
+    PartitionInputList: partitionInputs(schema, partitions),
+  } as unknown as GlueMessage);
 }
 
 /** What the catalog holds: each partition's values and location, and on request its columns. */

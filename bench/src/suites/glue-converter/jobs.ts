@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { GlueConverter, GlueTable } from '@lakekit/glue-converter';
-import { Metadata, type TableDict } from '@lakekit/metadata';
+import { mapConcurrently, type TableDict } from '@lakekit/metadata';
 import type { Timed } from '../../harness/contender.ts';
 
 const TARGET = { database: 'bench', table: 'events' };
@@ -23,20 +24,28 @@ export async function register({ file }: { file: string }, timed: Timed) {
 
 export async function discover(_: unknown, timed: Timed) {
   const glue = await connect();
+  await import('@aws-sdk/client-s3');
   await timed(() => glue.syncPartitions(TARGET));
 }
 
-export async function addColumn({ schema }: { schema: string }, timed: Timed) {
+export async function deploy({ schema }: { schema: string }, timed: Timed) {
   const glue = await connect();
-  const metadata = (await Metadata.fromFile(schema)).addColumn({ name: 'added', type: 'string' });
-  await timed(() => glue.generateFromMeta(metadata));
+  await timed(() => glue.generateFromMeta(schema));
 }
 
-export async function convert({ schema, times }: { schema: string; times: number }, timed: Timed) {
-  const dict: TableDict = await readJson(schema);
-  const converter = new GlueConverter();
-  const inputs = await timed(() =>
-    Array.from({ length: times }, () => converter.generateFromMeta(dict)),
+export async function deployFolder({ folder }: { folder: string }, timed: Timed) {
+  const [glue, names] = [await connect(), await readdir(folder)];
+  await timed(() =>
+    mapConcurrently(names, 16, (name) => glue.generateFromMeta(join(folder, name))),
   );
-  return inputs.length;
+}
+
+export async function pull(_: unknown, timed: Timed) {
+  const glue = await connect();
+  return (await timed(() => glue.generateToMeta(TARGET))).columns.length;
+}
+
+export async function convert({ schema }: { schema: string }, timed: Timed) {
+  const dict: TableDict = await readJson(schema);
+  return timed(() => new GlueConverter().generateFromMeta(dict));
 }

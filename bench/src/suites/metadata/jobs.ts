@@ -9,6 +9,7 @@ import {
   validateRows,
 } from '@lakekit/metadata/arrow';
 import { Table, vectorFromArray } from 'apache-arrow';
+import { z } from 'zod';
 import type { Timed } from '../../harness/contender.ts';
 import { generate, type Input } from './shapes.ts';
 
@@ -64,6 +65,21 @@ export async function peerToObjects(input: Input, timed: Timed) {
   return fingerprint(await timed(() => table.toArray().map((row) => row.toJSON())));
 }
 
+/** Node's conversion of the texts to UTF-8, with no check for half a surrogate pair. */
+export function encodeAlone(input: Input, timed: Timed) {
+  const texts = generate(input).rows.map((row) => String(row.text));
+  const size = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+  return timed(() => {
+    const bytes = Buffer.allocUnsafeSlow(size);
+    return texts.reduce((used, text) => used + bytes.write(text, used), 0);
+  });
+}
+
+export async function decodeAlone(input: Input, timed: Timed) {
+  const buffers = generate(input).rows.map((row) => Buffer.from(String(row.text)));
+  return (await timed(() => buffers.map((bytes) => bytes.toString()))).length;
+}
+
 const CODE = /^C-[0-9a-z]+$/;
 const CITIES = ['Amsterdam', 'Berlin', 'Cairo', 'Delhi', 'Edinburgh', 'Fukuoka'];
 
@@ -77,17 +93,22 @@ export async function oursValidate(input: Input, timed: Timed) {
   return (await timed(() => validateRows(rows, { metadata }))).problemCount;
 }
 
-/** The same rules on the objects, with no check of their types. */
-export function handValidate(input: Input, timed: Timed) {
+/** The same rules, and every value's type. */
+export function zodValidate(input: Input, timed: Timed) {
   const { rows } = generate(input);
+  const shape = z.strictObject({
+    id: z.int64(),
+    quantity: z.int32().min(1).max(990).nullable(),
+    price: z.number().nullable(),
+    score: z.number().nullable(),
+    city: z.enum(CITIES).nullable(),
+    code: z.string().regex(CODE).nullable(),
+    paid: z.boolean().nullable(),
+    at: z.date().nullable(),
+  });
   return timed(() => {
     let problems = 0;
-    for (const { id, quantity, city, code } of rows) {
-      if (id === null) problems++;
-      if (Number(quantity) < 1 || Number(quantity) > 990) problems++;
-      if (!CITIES.includes(String(city))) problems++;
-      if (!CODE.test(String(code))) problems++;
-    }
+    for (const row of rows) problems += shape.safeParse(row).error?.issues.length ?? 0;
     return problems;
   });
 }

@@ -5,12 +5,16 @@ import { tableFromSource } from '@lakekit/metadata/arrow';
 import { decodeJson, inferJson } from '@lakekit/metadata/json';
 import { type Table, tableFromJSON } from 'apache-arrow';
 import type { Timed } from '../../harness/contender.ts';
-import { generate } from './shapes.ts';
+import { generate, type Input } from './shapes.ts';
+
+interface File {
+  readonly path: string;
+  readonly shape: Input['shape'];
+}
 
 function summary(table: Table) {
-  let quantity = 0;
-  for (const value of table.getChild('quantity') ?? []) quantity += Number(value);
-  return { rows: table.numRows, quantity };
+  const nulls = table.schema.fields.map(({ name }) => [name, table.getChild(name)?.nullCount]);
+  return { rows: table.numRows, nulls: Object.fromEntries(nulls) };
 }
 
 function chunksOf(path: string) {
@@ -21,16 +25,16 @@ function decode(path: string, metadata: Metadata): Promise<Table> {
   return tableFromSource({ metadata, batches: decodeJson(chunksOf(path), metadata) });
 }
 
-export async function oursWithSchema(path: string, timed: Timed) {
-  const { metadata } = generate({ shape: 'usual', rows: 0 });
+export async function oursWithSchema({ path, shape }: File, timed: Timed) {
+  const { metadata } = generate({ shape, rows: 0 });
   return summary(await timed(() => decode(path, metadata)));
 }
 
-export async function oursInferred(path: string, timed: Timed) {
+export async function oursInferred({ path }: File, timed: Timed) {
   return summary(await timed(async () => decode(path, await inferJson(chunksOf(path)))));
 }
 
-export async function peerParse(path: string, timed: Timed) {
+export async function peerParse({ path }: File, timed: Timed) {
   const table = await timed(async () => {
     const rows = [];
     for await (const line of createInterface(chunksOf(path))) rows.push(JSON.parse(line));

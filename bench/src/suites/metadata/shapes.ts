@@ -1,5 +1,6 @@
 import { type ColumnDict, Metadata } from '@lakekit/metadata';
 import type { Row } from '@lakekit/metadata/arrow';
+import { formatCount } from '@lakekit/metadata/cli';
 import { type Random, seededRandom } from '@lakekit/testkit';
 
 interface GeneratedColumn extends ColumnDict {
@@ -40,11 +41,15 @@ function nthColumn(index: number): GeneratedColumn {
   return { ...(USUAL[index % USUAL.length] as GeneratedColumn), name: `c${index}` };
 }
 
-export const SHAPES = {
+const SHAPES = {
   usual: USUAL,
   '500 columns': Array.from({ length: 500 }, (_, index) => nthColumn(index)),
   'long non-ASCII text': [nthColumn(0), { name: 'text', type: 'string', value: longText }],
   'mostly null': USUAL.map(mostlyNull),
+  'decimals and timestamps': [
+    { name: 'amount', type: 'decimal128(12,2)', value: (r) => (r.below(1e9) / 100).toFixed(2) },
+    { name: 'at', type: 'timestamp(us, UTC)', value: (r) => new Date(START + r.below(3e10)) },
+  ],
   nested: [
     { name: 'tags', type: 'list<string>', value: (r) => CITIES.slice(r.below(CITIES.length)) },
     {
@@ -60,13 +65,33 @@ export interface Input {
   readonly rows: number;
 }
 
+export function labelOf({ shape, rows }: Input): string {
+  return `${formatCount(rows, 'row')}, ${shape}`;
+}
+
+/** The largest input is run once. */
+export function runsOf({ rows }: Input): number {
+  return rows > 1_000_000 ? 1 : Number.POSITIVE_INFINITY;
+}
+
+function schemaOf(columns: readonly GeneratedColumn[]): Metadata {
+  return Metadata.from({
+    name: 'bench',
+    columns: columns.map(({ name, type }) => ({ name, type })),
+  });
+}
+
+export function schemaOfWidth(width: number): Metadata {
+  return schemaOf(Array.from({ length: width }, (_, index) => nthColumn(index)));
+}
+
 export function generate(input: Input): { metadata: Metadata; rows: Row[] } {
   const columns: GeneratedColumn[] = SHAPES[input.shape];
   const random = seededRandom(1);
   const makeRow = (_: unknown, row: number) =>
     Object.fromEntries(columns.map(({ name, value }) => [name, value(random, row)]));
   return {
-    metadata: Metadata.from({ columns: columns.map(({ name, type }) => ({ name, type })) }),
+    metadata: schemaOf(columns),
     rows: Array.from({ length: input.rows }, makeRow),
   };
 }

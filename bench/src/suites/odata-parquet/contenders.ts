@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { commandOf, runPython } from '@lakekit/testkit';
-import type { CbsStandIn, CbsTable, Row } from '@lakekit/testkit/odata/index';
-import { type Contender, pythonJob } from '../../harness/contender.ts';
+import { type Contender, nodeJob, pythonJob } from '../../harness/contender.ts';
 
-export const PEERS = {
+const JOBS = new URL('./jobs.js', import.meta.url);
+const PEERS = {
   'ndjson, then pyarrow': 'through_ndjson',
   pandas: 'with_pandas',
   polars: 'with_polars',
@@ -12,99 +12,103 @@ export const PEERS = {
   'tuned pyarrow': 'with_tuned_pyarrow',
 };
 
-/** The rows, and for each of these columns the sum of its numbers or of its trimmed lengths. */
+/** The rows, and for each of these columns the sum of its numbers or of its lengths as text. */
 const CHECKSUM = `
 import duckdb
-term = lambda name, type: f'length(trim("{name}"::text))' if type == 'string' else f'round("{name}" * 10)::bigint'
+is_number = lambda type: type.startswith(('int', 'float', 'decimal'))
+term = lambda name, type: f'round("{name}" * 10)::bigint' if is_number(type) else f'length(trim("{name}"::text))'
 sums = ', '.join(f'sum({term(*column)})' for column in args['types'].items())
 result = duckdb.sql(f"select count(*), {sums} from read_parquet('{args['file']}')").fetchone()`;
 
-/** The ways to get one table of a stand-in into a Parquet file. */
+/** A set that a stand-in has ready. */
+export interface Served {
+  /** Of each page. */
+  readonly urls: readonly string[];
+  readonly types: Readonly<Record<string, string>>;
+  /** Of a CBS table. */
+  readonly table?: { readonly id: string; readonly root: string; readonly set: string };
+}
+
+/** The ways to get one set into a Parquet file. */
 export class Contenders {
-  readonly urls: string[];
-  readonly #cbs: CbsStandIn;
-  readonly #table: CbsTable;
+  readonly #served: Served;
   readonly #out: string;
-  readonly #set: string;
-  readonly #types: Record<string, string>;
+  readonly #checked: Served['types'];
 
-  constructor(cbs: CbsStandIn, table: CbsTable, folder: string) {
-    const isV3 = table.version === 'v3';
-    this.#cbs = cbs;
-    this.#table = table;
+  /** @param checked The columns of the file that all must agree on. */
+  constructor(served: Served, folder: string, checked = served.types) {
+    this.#served = served;
     this.#out = join(folder, 'out');
-    this.#set = isV3 ? 'TypedDataSet' : 'Observations';
-    const rows = table.sets[this.#set] ?? [];
-    this.#types = typesOf(rows.at(0) ?? {});
-    const pageSize = isV3 ? 10_000 : 100_000;
-    this.urls = Array.from({ length: Math.ceil(rows.length / pageSize) }, (_, page) => {
-      const query = [isV3 && '$format=json', page > 0 && `$skip=${page * pageSize}`].filter(
-        Boolean,
-      );
-      return `${this.root}/${table.id}/${this.#set}${query.length > 0 ? '?' : ''}${query.join('&')}`;
-    });
-  }
-
-  get root(): string {
-    return this.#cbs.roots[this.#table.version];
-  }
-
-  /** Has the stand-in make its pages now, so that no contender waits for that. */
-  async warm(): Promise<this> {
-    for (const url of this.urls) await (await fetch(url)).arrayBuffer();
-    return this;
+    this.#checked = checked;
   }
 
   cbs(name: string, ...flags: string[]): Contender {
-    const { id } = this.#table;
-    const command = [
-      commandOf('odata-parquet'),
-      'cbs',
-      id,
-      '--root',
-      this.root,
-      '--out',
-      this.#out,
-    ];
-    return this.writing(
-      name,
-      'ours',
-      [...command, ...flags],
-      join(this.#out, id, `${this.#set}.parquet`),
-    );
+    const { id = '', root = '', set } = this.#served.table ?? {};
+    const command = [commandOf('odata-parquet'), 'cbs', id, '--root', root, '--out', this.#out];
+    const file = `${flags.includes('--wide') ? 'Wide' : set}.parquet`;
+    return this.#writing(name, 'ours', [...command, ...flags], join(this.#out, id, file));
   }
 
   get(name: string, ...flags: string[]): Contender {
-    const command = [commandOf('odata-parquet'), 'get', this.urls[0] ?? '', '--out', this.#out];
-    return this.writing(name, 'ours', [...command, ...flags]);
+    const url = this.#served.urls[0] ?? '';
+    const command = [commandOf('odata-parquet'), 'get', url, '--out', this.#out];
+    return this.#writing(name, 'ours', [...command, ...flags]);
   }
 
-  async python(name: string, job: string, role: Contender['role'] = 'peer'): Promise<Contender> {
-    const args = { urls: this.urls, types: this.#types, out: this.#out };
-    const contender = this.writing(
-      name,
-      role,
-      await pythonJob('odata-parquet/download.py', job, args),
-    );
-    return role === 'floor' ? { ...contender, outcome: async () => null } : contender;
+  /** A program of its own that calls the library, timed whole like the others. */
+  library(): Contender {
+    const { table, urls } = this.#served;
+    const args = { ...table, url: urls[0], out: this.#out };
+    if (!table) return this.#writing('library', 'ours', nodeJob(JOBS, 'toParquet', args));
+    const file = join(this.#out, table.id, `${table.set}.parquet`);
+    return this.#writing('library', 'ours', nodeJob(JOBS, 'download', args), file);
   }
 
-  writing(name: string, role: Contender['role'], command: string[], file = this.#out): Contender {
+  /** Ours gives Arrow batches and writes no file. Its outcome is the number of rows. */
+  scan(name: 'scanCbsTable' | 'scanEntitySet'): Contender {
+    const args = { ...this.#served.table, url: this.#served.urls[0] };
+    const job = name === 'scanCbsTable' ? 'scanTable' : 'scanSet';
+    return { name, role: 'ours', command: nodeJob(JOBS, job, args) };
+  }
+
+  async peer(name: keyof typeof PEERS, task: Task = {}): Promise<Contender> {
+    const command = await this.#python(PEERS[name], task);
+    return task.writes === false
+      ? { name, role: 'peer', command }
+      : this.#writing(name, 'peer', command);
+  }
+
+  async fetchingAlone(): Promise<Contender> {
+    const command = await this.#python('only_fetch');
+    return { name: 'fetching alone', role: 'floor', command, runs: 1 };
+  }
+
+  encodingAlone(options: object = {}): Contender {
+    const args = { ...this.#served.table, url: this.#served.urls[0], options };
+    const command = nodeJob(JOBS, 'onlyEncode', args);
+    return { name: 'parquet-wasm alone', role: 'floor', command, runs: 1 };
+  }
+
+  #python(job: string, task: Task = {}): Promise<string[]> {
+    const { urls, types } = this.#served;
+    return pythonJob('odata-parquet/download.py', job, { urls, types, out: this.#out, ...task });
+  }
+
+  #writing(name: string, role: Contender['role'], command: string[], file = this.#out): Contender {
     return {
       name,
       role,
       command,
       before: () => rm(this.#out, { recursive: true, force: true }),
-      outcome: () => runPython(CHECKSUM, { file, types: this.#types }),
+      outcome: () => runPython(CHECKSUM, { file, types: this.#checked }),
     };
   }
 }
 
-function typesOf(row: Row): Record<string, string> {
-  const typeOf = (name: string) => {
-    if (/^(Omzet_|Value$)/.test(name)) return 'float64';
-    if (name === 'Id') return 'int64';
-    return /^ID$|_\d+$/.test(name) ? 'int32' : 'string';
-  };
-  return Object.fromEntries(Object.keys(row).map((name) => [name, typeOf(name)]));
+/** What a peer does besides reading the pages with the given types. */
+export interface Task {
+  readonly writes?: false;
+  /** Finds the types from all the rows. */
+  readonly infers?: true;
+  readonly shape?: 'labels' | 'wide';
 }

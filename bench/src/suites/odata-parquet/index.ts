@@ -1,119 +1,178 @@
+import { commandOf } from '@lakekit/testkit';
+import { type CbsStandIn, generateCbsTable } from '@lakekit/testkit/odata/index';
+import { type Bench, type Contender, pythonJob } from '../../harness/contender.ts';
+import { Contenders, type Task } from './contenders.ts';
 import {
-  type CbsTable,
-  generateCbsTable,
-  type Row,
-  startCbsStandIn,
-} from '@lakekit/testkit/odata/index';
-import { type Bench, type Contender, nodeJob } from '../../harness/contender.ts';
-import { Contenders, PEERS } from './contenders.ts';
+  observations,
+  pageUrls,
+  type Service,
+  serveCopies,
+  serveOrders,
+  serveTable,
+  warm,
+  withText,
+} from './services.ts';
 
-interface Case {
-  readonly name: string;
-  readonly table: (scaled: Bench['scaled']) => CbsTable;
-  readonly contenders: (all: Contenders) => (Contender | Promise<Contender>)[];
-  /** For each page of figures. */
-  readonly delayMs?: number;
-  /** Too large to keep, so the stand-in makes each page when it is asked for. */
-  readonly isHuge?: boolean;
-}
+type Entrants = (Contender | Promise<Contender>)[];
+type Workloads<Each> = Record<
+  string,
+  (all: Contenders, service: Each) => Entrants | Promise<Entrants>
+>;
 
-/** 1,000 observations for each region. */
-const observations = (regions: number) => generateCbsTable({ regions, years: 20, measures: 10 }).v4;
-const usual: Case['table'] = (scaled) => observations(scaled(2000));
+const LABELS = ['RegioS_label', 'Perioden_label', 'Measure_label', 'Measure_unit'];
+const PERIOD_PARTS = ['Perioden_start', 'Perioden_end', 'Perioden_frequency'];
+
+const once = async (contender: Contender | Promise<Contender>) => ({
+  ...(await contender),
+  runs: 1,
+});
+const asText = (names: string[]) => Object.fromEntries(names.map((name) => [name, 'string']));
 const wide = (regions: number, measures: number) =>
   generateCbsTable({ regions, years: 20, measures }).v3;
 
-const everyPeer: Case['contenders'] = (all) => [
-  all.cbs('odata-parquet cbs'),
-  ...Object.entries(PEERS).map(([name, job]) => all.python(name, job)),
-  all.python('fetching alone', 'only_fetch', 'floor'),
+const fastPeers = (all: Contenders, task?: Task) => [
+  all.peer('polars', task),
+  all.peer('tuned pyarrow', task),
 ];
-const bestPeers: Case['contenders'] = (all) => [
-  all.cbs('odata-parquet cbs'),
-  all.python('DuckDB', PEERS.DuckDB),
-  all.python('tuned pyarrow', PEERS['tuned pyarrow']),
+const againstBest = (all: Contenders) => [
+  all.cbs('cbs'),
+  ...fastPeers(all),
+  once(all.peer('DuckDB')),
+  all.encodingAlone(),
 ];
-
-const CASES: readonly Case[] = [
-  { name: 'v4, 2M observations', table: usual, contenders: everyPeer },
-  {
-    name: 'v3, 200k rows of 63 columns',
-    table: (scaled) => wide(scaled(2000), 60),
-    contenders: everyPeer,
-  },
-  {
-    name: 'v3, 20k rows of 503 columns',
-    table: (scaled) => wide(scaled(200), 500),
-    contenders: bestPeers,
-  },
-  { name: 'v4, 1,000 observations', table: () => observations(1), contenders: bestPeers },
-  {
-    name: 'v4, 500k rows with long non-ASCII text',
-    table: (scaled) => withText(observations(scaled(500))),
-    contenders: bestPeers,
-  },
-  {
-    name: '500 ms of delay a page',
-    table: usual,
-    delayMs: 500,
-    contenders: (all) => [
-      all.cbs('odata-parquet cbs'),
-      { ...all.cbs('only following links', '--concurrency', '1'), role: 'peer' },
-    ],
-  },
-  {
-    name: 'options on 2M observations',
-    table: usual,
-    contenders: (all) => [
-      all.cbs('odata-parquet cbs'),
-      all.cbs('--workers 0', '--workers', '0'),
-      all.cbs('--labels --periods', '--labels', '--periods'),
-      all.cbs('--wide', '--wide'),
-      all.get('get'),
-      all.get('get --two-pass', '--two-pass'),
-      {
-        name: 'scanCbsTable, with no file',
-        role: 'floor',
-        command: nodeJob(new URL('./jobs.js', import.meta.url), 'scan', {
-          id: '90001NED',
-          root: all.root,
-        }),
-      },
-    ],
-  },
-  {
-    name: 'memory at 20M observations',
-    table: (scaled) => observations(scaled(20_000)),
-    isHuge: true,
-    contenders: (all) => [all.cbs('odata-parquet cbs')],
-  },
+const againstAll = (all: Contenders) => [
+  ...againstBest(all),
+  once(all.library()),
+  once(all.peer('ndjson, then pyarrow')),
+  all.fetchingAlone(),
+];
+const orders = (all: Contenders) => [
+  all.get('get'),
+  once(all.library()),
+  all.peer('tuned pyarrow'),
+  all.peer('DuckDB'),
+  all.encodingAlone(),
+  all.fetchingAlone(),
 ];
 
 export default async function suite(bench: Bench): Promise<void> {
-  for (const each of CASES) if (bench.wants(each.name)) await compare(bench, each);
+  const { scaled } = bench;
+  const regions = scaled(2000);
+  await compare(bench, () => serveTable(observations(regions)), usualWorkloads(bench, regions));
+  await compare(bench, () => serveCopies(Math.max(scaled(200), 2)), {
+    'v4, 20M observations': (all) =>
+      [all.cbs('cbs'), all.peer('tuned pyarrow'), all.fetchingAlone()].map(once),
+  });
+  await compare(bench, () => serveTable(observations(1)), {
+    'v4, 1,000 observations': (all) => [...againstBest(all), all.library()],
+    'info on a table': (_, service) => describing(service),
+  });
+  await compare(bench, () => serveTable(withText(observations(scaled(500)))), {
+    'v4, 500k rows of long escaped text': againstBest,
+  });
+  await compare(bench, () => serveTable(wide(regions, 60)), {
+    'v3, 200k rows of 63 columns': againstAll,
+  });
+  await compare(bench, () => serveTable(wide(scaled(200), 500)), {
+    'v3, 20k rows of 503 columns': againstBest,
+  });
+  await compare(bench, () => serveOrders(scaled(500_000), 50_000), {
+    '500k nested orders, gzip, 10 pages': orders,
+  });
+  await compare(bench, () => serveOrders(scaled(200_000), 200), {
+    '200k nested orders, gzip, 1,000 pages': orders,
+  });
 }
 
-async function compare(bench: Bench, { name, delayMs = 0, isHuge, ...each }: Case): Promise<void> {
-  const table = each.table(bench.scaled);
-  const cbs = await startCbsStandIn({ tables: [table], cache: !isHuge });
-  try {
-    const all = new Contenders(cbs, table, bench.folder);
-    if (!isHuge) await all.warm();
-    cbs.intercept(({ url }, reply) =>
-      url.pathname.endsWith('/Observations') ? { ...reply, delayMs } : reply,
-    );
-    const contenders = await Promise.all(each.contenders(all));
-    await bench.compare({ name, contenders, ...(isHuge && { runs: 1 }) });
-  } finally {
-    await cbs.stop();
-  }
-}
-
-function withText(table: CbsTable): CbsTable {
-  const rows = table.sets.Observations ?? [];
-  const at = (index: number): Row => {
-    const StringValue = `Súdwest-Fryslân ${index}: "één" cijfer\r\n`.repeat(5).trim();
-    return { ...rows.at(index), StringValue };
+function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<CbsStandIn>> {
+  return {
+    'v4, 2M observations': (all) => [
+      all.cbs('cbs'),
+      once(all.library()),
+      once(all.get('get')),
+      once(all.cbs('cbs --workers 0', '--workers', '0')),
+      ...fastPeers(all),
+      all.peer('DuckDB'),
+      once(all.peer('pandas')),
+      once(all.peer('ndjson, then pyarrow')),
+      all.encodingAlone(),
+      all.fetchingAlone(),
+    ],
+    '2M to Arrow, no file': (all) => [
+      all.scan('scanCbsTable'),
+      once(all.scan('scanEntitySet')),
+      ...fastPeers(all, { writes: false }),
+      all.fetchingAlone(),
+    ],
+    '2M with labels and periods': (_, service) => {
+      const checked = { ...service.types, ...asText([...LABELS, ...PERIOD_PARTS]) };
+      const all = new Contenders(service, folder, checked);
+      const floor = all.encodingAlone({ labels: true, periods: true });
+      return [
+        all.cbs('cbs', '--labels', '--periods'),
+        all.peer('polars', { shape: 'labels' }),
+        floor,
+      ];
+    },
+    '2M, long and wide': (_, service) => {
+      const checked = { ...asText(['RegioS', 'Perioden']), M000001: 'float64', M000010: 'float64' };
+      const all = new Contenders(service, folder, checked);
+      return [all.cbs('cbs --wide', '--wide'), all.peer('polars', { shape: 'wide' })];
+    },
+    '2M, types from all rows': (all) => [
+      all.get('get --two-pass', '--two-pass'),
+      all.peer('tuned pyarrow', { infers: true }),
+      once(all.peer('polars', { infers: true })),
+    ],
+    '200k of the 2M by --where': async (_, service) => {
+      const filter = encodeURIComponent("Measure eq 'M000001'");
+      const first = `${service.urls[0]}?$filter=${filter}`;
+      const urls = pageUrls(first, regions * 100, 100_000);
+      const all = new Contenders({ ...service, urls }, folder);
+      const ours = all.cbs('cbs --where', '--where', 'Measure=M000001');
+      // Ours also asks for pages past the end, and the stand-in is slow to filter.
+      await warm(pageUrls(first, (urls.length + 5) * 100_000, 100_000));
+      return [ours, ...fastPeers(all)];
+    },
+    '2M, 500 ms of delay a page': (all, { server }) => {
+      server.intercept(({ url }, reply) =>
+        url.pathname.endsWith('/Observations') ? { ...reply, delayMs: 500 } : reply,
+      );
+      const inTurn = all.cbs('only following links', '--concurrency', '1');
+      return [once(all.cbs('cbs')), once({ ...inTurn, role: 'peer' })];
+    },
   };
-  return { ...table, sets: { ...table.sets, Observations: { length: rows.length, at } } };
+}
+
+/** The floor asks for what `info` needs, and does nothing with it. */
+async function describing({ table }: Service): Promise<Entrants> {
+  const { id = '', root = '' } = table ?? {};
+  const urls = ['', '/Properties', '/Dimensions', '/MeasureCodes'].map(
+    (set) => `${root}/${id}${set}`,
+  );
+  const command = [commandOf('odata-parquet'), 'info', id, '--root', root, '--json'];
+  const floor = await pythonJob('odata-parquet/download.py', 'only_fetch', { urls });
+  return [
+    { name: 'info', role: 'ours', command, outcome: async (stdout) => JSON.parse(stdout).rows },
+    { name: 'fetching alone', role: 'floor', command: floor },
+  ];
+}
+
+/** Runs the workloads that are wanted on one service, which is started only for those. */
+async function compare<Each extends Service>(
+  bench: Bench,
+  serve: () => Promise<Each>,
+  workloads: Workloads<Each>,
+): Promise<void> {
+  const wanted = Object.entries(workloads).filter(([name]) => bench.wants(name));
+  if (wanted.length === 0) return;
+  const service = await serve();
+  try {
+    for (const [name, enter] of wanted) {
+      const entrants = await enter(new Contenders(service, bench.folder), service);
+      await bench.compare({ name, contenders: await Promise.all(entrants) });
+    }
+  } finally {
+    await service.server.stop();
+  }
 }

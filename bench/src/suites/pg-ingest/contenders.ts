@@ -1,8 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commandOf, type PostgresServer, programOnPath, queryPostgres } from '@lakekit/testkit';
+import {
+  commandOf,
+  outputOf,
+  type PostgresServer,
+  programOnPath,
+  queryPostgres,
+} from '@lakekit/testkit';
 import type { Contender } from '../../harness/contender.ts';
 import { definitionOf, type Shape } from './shapes.ts';
+
+export const JOBS = new URL('./jobs.js', import.meta.url);
 
 type Step = () => Promise<unknown>;
 
@@ -59,9 +67,21 @@ export class Loaders {
     return { name, role, command, before, outcome: () => queryPostgres(url, digest) };
   }
 
-  /** What a reload meets: a table that has been vacuumed and analysed since its last load. */
-  settle(): Step {
-    return () => queryPostgres(this.#server.url, 'vacuum analyze t');
+  ours(name: string, args: readonly string[], ...steps: Step[]): Contender {
+    return this.contender(name, 'ours', this.command(args), ...steps);
+  }
+
+  psql(name: string, statements: readonly string[], ...steps: Step[]): Contender {
+    return this.contender(name, 'peer', this.psqlCommand(statements), ...steps);
+  }
+
+  /** What a later load meets: a table that has been vacuumed and analysed since this one. */
+  loaded(args: readonly string[]): Step {
+    return async () => {
+      const [program, ...rest] = this.command(args);
+      await outputOf(program, rest);
+      await queryPostgres(this.#server.url, 'vacuum analyze t');
+    };
   }
 
   copy(file: string, into = 't'): string {
@@ -69,8 +89,17 @@ export class Loaders {
     return `\\copy ${into} (${this.#names}) from ${from} csv header`;
   }
 
+  stage(file: string): string[] {
+    return [
+      "set work_mem = '128MB'",
+      `create temp table s (${definitionOf(this.#shape)})`,
+      this.copy(file, 's'),
+      'analyze s (id)',
+    ];
+  }
+
   /** The usual script, which fails on a repeated key and rewrites every row. */
-  upsert(file: string): string[] {
+  plainUpsert(file: string): string[] {
     return [
       `create temp table s (${definitionOf(this.#shape)})`,
       this.copy(file, 's'),
@@ -79,7 +108,7 @@ export class Loaders {
   }
 
   /** Does what a keyed load does: the last row of a key wins, and unchanged rows are left alone. */
-  carefulUpsert(file: string): string[] {
+  upsert(file: string): string[] {
     return [
       "set work_mem = '128MB'",
       `create temp table s (${definitionOf(this.#shape)}, line bigserial)`,
@@ -93,10 +122,7 @@ export class Loaders {
   history(file: string): string[] {
     const row = (table: string) => `(${this.#shape.map(([name]) => `${table}.${name}`)})`;
     return [
-      "set work_mem = '128MB'",
-      `create temp table s (${definitionOf(this.#shape)})`,
-      this.copy(file, 's'),
-      'analyze s (id)',
+      ...this.stage(file),
       `update t set valid_to = now(), is_current = false from s
         where t.id = s.id and is_current and ${row('t')} is distinct from ${row('s')}`,
       `insert into t select *, now(), null, true from s
@@ -119,7 +145,7 @@ export class Loaders {
           fields terminated by ','${more};`;
       writeFileSync(script, text);
       const command = [program, '--quiet', '--root-dir', join(folder, 'pgloader'), script];
-      return this.contender(name, 'peer', command, this.table());
+      return { ...this.contender(name, 'peer', command, this.table()), runs: 1 };
     });
   }
 }

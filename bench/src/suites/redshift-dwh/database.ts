@@ -8,16 +8,34 @@ const SPARKIFY_COLUMNS = {
   songplays: 'start_time, user_id, level, session_id, location, user_agent, song_id, artist_id',
 };
 
+/** Puts the database into the state that a run starts from. */
+export type Restore = () => Promise<void>;
+
+let snapshots = 0;
+
+const nameOf = ({ url }: PostgresServer) => new URL(url).pathname.slice(1);
+
 /** Empties the database, and lets the server finish the writes of the run before. */
 export async function reset({ url, superuserUrl }: PostgresServer): Promise<void> {
   await queryPostgres(url, 'drop schema public cascade; create schema public');
   await queryPostgres(superuserUrl, 'checkpoint');
 }
 
-/** Leaves the database as the night between two daily runs would. */
-export async function settle({ url, superuserUrl }: PostgresServer): Promise<void> {
+/** Keeps the database as the night between two daily runs would leave it. */
+export async function snapshot(postgres: PostgresServer): Promise<Restore> {
+  const { url, superuserUrl } = postgres;
+  const [own, kept] = [nameOf(postgres), `snapshot_${++snapshots}`];
+  const copy = (from: string, to: string) =>
+    queryPostgres(
+      superuserUrl,
+      `create database ${to} owner lakekit template ${from} strategy file_copy`,
+    );
   await queryPostgres(url, 'vacuum analyze');
-  await queryPostgres(superuserUrl, 'checkpoint');
+  await copy(own, kept);
+  return async () => {
+    await queryPostgres(superuserUrl, `drop database ${own} with (force)`);
+    await copy(kept, own);
+  };
 }
 
 /** Each table's number of rows and a sum of their hashes. */
@@ -27,7 +45,7 @@ export async function contentOf(
 ): Promise<unknown> {
   const sums = Object.entries(tables).map(
     ([table, columns]) =>
-      `(select count(*) || ' ' || sum(hashtext(r::text)) from (select ${columns} from ${table}) as r) as ${table}`,
+      `(select count(*) || ' ' || sum(hash_record(r)) from (select ${columns} from ${table}) as r) as ${table}`,
   );
   return queryPostgres(url, `select ${sums}`);
 }

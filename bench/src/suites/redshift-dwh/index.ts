@@ -1,16 +1,28 @@
 import { startPostgres } from '@lakekit/testkit';
 import type { Bench } from '../../harness/contender.ts';
+import { compareEmbedded } from './embedded.ts';
 import { compareShapes } from './shapes.ts';
-import { compareEmbedded, compareFirstLoad, compareNextDay, compareTinyFiles } from './sparkify.ts';
+import { Month } from './sparkify.ts';
+import { compareTinyFiles } from './tiny-files.ts';
 
 export default async function suite(bench: Bench): Promise<void> {
-  const postgres = bench.own(await startPostgres({ durable: true }));
-  await compareFirstLoad(bench, postgres, { events: 1000, songs: 100 });
-  await compareFirstLoad(bench, postgres, { events: 100_000, songs: 10_000 });
-  await compareFirstLoad(bench, postgres, { events: 1_000_000, songs: 100_000 });
-  await compareNextDay(bench, postgres, { events: 1_000_000, songs: 100_000 }, 'latest');
-  await compareNextDay(bench, postgres, { events: 100_000, songs: 10_000 }, 'history');
-  await compareTinyFiles(bench, postgres);
-  await compareEmbedded(bench, { events: 100_000, songs: 10_000 });
-  await compareShapes(bench, postgres);
+  const site = { bench, postgres: bench.own(await startPostgres({ durable: true })) };
+  await new Month(site, 1000).firstLoad();
+
+  const usual = new Month(site, 100_000);
+  await usual.firstLoad();
+  await usual.fullRefresh();
+  await usual.query();
+  await usual.history();
+
+  const large = new Month(site, 1_000_000, 1);
+  await large.firstLoad();
+  await large.oneMoreDay();
+  await large.nothingNew();
+  await large.check();
+
+  await compareTinyFiles(site);
+  await compareEmbedded(site, 1000, 3);
+  await compareEmbedded(site, 100_000, 1);
+  await compareShapes(site);
 }

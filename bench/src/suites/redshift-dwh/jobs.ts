@@ -1,17 +1,57 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mapConcurrently, s3ClientSettings } from '@lakekit/metadata';
-import { type LoadOptions, loadWarehouse } from '@lakekit/redshift-dwh';
+import {
+  checkWarehouse,
+  type LoadOptions,
+  loadWarehouse,
+  queryWarehouse,
+} from '@lakekit/redshift-dwh';
 import type { AwsServer } from '@lakekit/testkit';
 import type { Timed } from '../../harness/contender.ts';
+import type { Recorded } from './recording.ts';
 
 const AT_ONCE = 64;
 
+/** Returns the rows of each table. */
 export async function load(
   { model = 'sparkify', ...options }: LoadOptions & { model?: string },
   timed: Timed,
+): Promise<number[]> {
+  const { tables } = await timed(() => loadWarehouse(model, options));
+  return tables.map(({ rows }) => rows);
+}
+
+export async function loadObjects(
+  { model, db, file }: { model: string; db: string; file: string },
+  timed: Timed,
 ): Promise<void> {
-  await timed(() => loadWarehouse(model, options));
+  const rows = (await readFile(file, 'utf8')).split('\n').map((line) => JSON.parse(line));
+  await timed(() => loadWarehouse(model, { db, sources: { rows } }));
+}
+
+export async function check({ db }: { db: string }, timed: Timed): Promise<boolean> {
+  return (await timed(() => checkWarehouse('sparkify', { db }))).passed;
+}
+
+export async function topSongs({ db }: { db: string }, timed: Timed): Promise<unknown> {
+  return (await timed(() => queryWarehouse('sparkify', 'top_songs', { db }))).rows;
+}
+
+/** Opens a database that exists, and sends it a load's statements. */
+export async function replayOnPglite(
+  { folder, statements }: { folder: string; statements: readonly Recorded[] },
+  timed: Timed,
+): Promise<void> {
+  await timed(async () => {
+    const { PGlite } = await import('@electric-sql/pglite');
+    const database = await PGlite.create(folder);
+    for (const { text, file } of statements) {
+      const options = file ? { blob: new Blob([await readFile(file)]) } : {};
+      await database.exec(text.replace('from stdin', "from '/dev/blob'"), options);
+    }
+    await database.close();
+  });
 }
 
 export async function upload(

@@ -2,14 +2,15 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { writeDataset } from '@lakekit/s3-dataset';
-import { commandOf, type PostgresServer, type Random, seededRandom } from '@lakekit/testkit';
-import type { Bench, Contender } from '../../harness/contender.ts';
+import { type Random, seededRandom } from '@lakekit/testkit';
+import { type Contender, nodeJob } from '../../harness/contender.ts';
+import { JOBS, loadFloor, runCommand, type Site } from './contenders.ts';
 import { contentOf, reset } from './database.ts';
 
 interface Field {
   readonly type: string;
   readonly sql: string;
-  readonly make: (random: Random) => string | number | null;
+  readonly make: (random: Random) => string | number | object | null;
 }
 
 const WHOLE: Field = { type: 'int32', sql: 'integer', make: (random) => random.below(1e6) };
@@ -33,6 +34,20 @@ const SPARSE: Field = {
   make: (random) => (random.next() < 0.05 ? random.below(100) : null),
 };
 
+const ORDER: Field = {
+  type: 'struct<shop:string,items:list<struct<sku:string,count:int32>>>',
+  sql: 'text',
+  make: (random) => ({
+    shop: `shop ${random.below(100)}`,
+    items: Array.from({ length: random.below(5) }, () => ({
+      sku: `sku-${random.below(1e4)}`,
+      count: random.below(9),
+    })),
+  }),
+};
+
+const FORMATS = { CSV: 'csv', 'gzipped CSV': 'csv.gz', JSON: 'json', Parquet: 'parquet' };
+
 const SHAPES = [
   {
     shape: 'decimals and timestamps',
@@ -40,63 +55,68 @@ const SHAPES = [
     fields: [WHOLE, MONEY, MONEY, MOMENT, MOMENT],
   },
   { shape: 'long quoted non-ASCII text', rows: 100_000, fields: [WHOLE, PROSE] },
+  { shape: 'nested', rows: 100_000, fields: [WHOLE, ORDER] },
   { shape: '500 columns, mostly null', rows: 20_000, fields: new Array<Field>(500).fill(SPARSE) },
 ];
 
 /** The landing of one source in each format, beside the server's own COPY of the CSV. */
-export async function compareShapes(bench: Bench, postgres: PostgresServer): Promise<void> {
+export async function compareShapes(site: Site): Promise<void> {
+  const { bench } = site;
   for (const [index, { shape, rows, fields }] of SHAPES.entries()) {
-    const name = `landing: ${shape}, ${bench.scaled(rows)} rows`;
+    const name = `landing ${bench.scaled(rows).toLocaleString('en')} rows, ${shape}`;
     if (!bench.wants(name)) continue;
     const base = join(bench.folder, `shape-${index}`);
-    const columns = fields.map(({ type }, slot) => ({ name: `c${slot}`, type }));
-    await writeInputs(base, fields, columns, bench.scaled(rows));
-    const common = {
-      before: () => reset(postgres),
-      outcome: () =>
-        contentOf(postgres, { landing_rows: columns.map((column) => column.name).join() }),
-    };
-    const contenders: Contender[] = [];
-    for (const file of ['csv', 'csv.gz', 'json', 'parquet']) {
-      const source = {
-        format: file.split('.')[0],
-        mode: 'log',
-        location: `${base}.${file}`,
-        metadata: { columns },
-      };
-      const model = `${base}-${file}-model.json`;
-      await writeFile(model, JSON.stringify({ name: 'shape', sources: { rows: source } }));
-      contenders.push({
-        ...common,
-        name: file,
-        role: 'ours',
-        command: [commandOf('redshift-dwh'), 'run', model, '--db', postgres.url],
-      });
-    }
-    const create = `create table landing_rows (${fields.map(({ sql }, slot) => `c${slot} ${sql}`)})`;
-    const copy = `\\copy landing_rows from '${base}.csv' csv header`;
-    contenders.push({
-      ...common,
-      name: 'psql \\copy of the csv',
-      role: 'peer',
-      command: [postgres.psql, postgres.url, '-Xq1', '-c', create, '-c', copy],
-    });
-    await bench.compare({ name, contenders });
+    await writeInputs(base, fields, bench.scaled(rows));
+    await bench.compare({ name, runs: 2, contenders: await contendersFor(site, base, fields) });
   }
 }
 
-async function writeInputs(
+function columnsOf(fields: readonly Field[]): { name: string; type: string }[] {
+  return fields.map(({ type }, slot) => ({ name: `c${slot}`, type }));
+}
+
+async function contendersFor(
+  site: Site,
   base: string,
   fields: readonly Field[],
-  columns: readonly { name: string; type: string }[],
-  count: number,
-): Promise<void> {
+): Promise<Contender[]> {
+  const { postgres } = site;
+  const db = postgres.url;
+  const names = columnsOf(fields).map(({ name }) => name);
+  const setting = {
+    before: () => reset(postgres),
+    outcome: () => contentOf(postgres, { landing_rows: names.join() }),
+  };
+  const ours = (name: string, command: string[]): Contender => ({
+    name,
+    role: 'ours',
+    command,
+    ...setting,
+  });
+  const loadOf = (extension: string) => ({ model: modelPath(base, extension), sources: {} });
+  const objects = { model: modelPath(base, 'json'), db, file: `${base}.json` };
+  const create = `create table landing_rows (${fields.map(({ sql }, slot) => `c${slot} ${sql}`)})`;
+  const copy = `\\copy landing_rows from '${base}.csv' csv header`;
+  const psql = [postgres.psql, db, '-Xq1', '-c', create, '-c', copy];
+  return [
+    ...Object.entries(FORMATS).map(([name, extension]) =>
+      ours(name, runCommand(db, loadOf(extension))),
+    ),
+    ours('library, CSV', nodeJob(JOBS, 'load', { ...loadOf('csv'), db })),
+    { ...ours('library, objects', nodeJob(JOBS, 'loadObjects', objects)), runs: 1 },
+    { name: 'psql \\copy', role: 'peer', command: psql, ...setting },
+    await loadFloor(site, loadOf('csv'), setting.before),
+  ];
+}
+
+const modelPath = (base: string, extension: string) => `${base}-${extension}-model.json`;
+
+async function writeInputs(base: string, fields: readonly Field[], count: number): Promise<void> {
+  const columns = columnsOf(fields);
   const random = seededRandom(1);
   const rows = Array.from({ length: count }, () => fields.map(({ make }) => make(random)));
-  const quote = (value: unknown) =>
-    /[",]/.test(String(value)) ? `"${String(value).replaceAll('"', '""')}"` : value;
   const csv = [columns.map(({ name }) => name), ...rows]
-    .map((row) => row.map(quote).join())
+    .map((row) => row.map(csvField).join())
     .join('\n');
   const objects = rows.map((row) =>
     Object.fromEntries(row.flatMap((value, slot) => (value === null ? [] : [[`c${slot}`, value]]))),
@@ -105,4 +125,18 @@ async function writeInputs(
   await writeFile(`${base}.csv.gz`, gzipSync(csv, { level: 1 }));
   await writeFile(`${base}.json`, objects.map((object) => JSON.stringify(object)).join('\n'));
   await writeDataset(`${base}.parquet`, objects, { metadata: { columns } });
+  for (const extension of Object.values(FORMATS)) {
+    const [format] = extension.split('.');
+    const rows = { format, mode: 'log', location: `${base}.${extension}`, metadata: { columns } };
+    await writeFile(
+      modelPath(base, extension),
+      JSON.stringify({ name: 'shape', sources: { rows } }),
+    );
+  }
+}
+
+function csvField(value: unknown): string {
+  if (value === null) return '';
+  const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

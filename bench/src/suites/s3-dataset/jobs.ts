@@ -1,11 +1,15 @@
 import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { rowsFromTable } from '@lakekit/metadata/arrow';
 import {
+  compactDataset,
+  deleteDataset,
+  inspectDataset,
   mergeDatasets,
   type ReadOptions,
   readDataset,
   readRows,
+  recoverDataset,
+  scanDataset,
   type WriteOptions,
   writeDataset,
 } from '@lakekit/s3-dataset';
@@ -40,16 +44,41 @@ export async function checksumOf(
 }
 
 /** The peers' imports are not timed, so neither are the two that the package puts off. */
-async function loadLibraries(url: string): Promise<void> {
-  const { resolve } = createRequire(import.meta.resolve('@lakekit/s3-dataset'));
-  await import('parquet-wasm');
-  if (url.startsWith('s3:')) await import(pathToFileURL(resolve('@aws-sdk/client-s3')).href);
+function loadLibraries(url: string): void {
+  const require = createRequire(import.meta.resolve('@lakekit/s3-dataset'));
+  require('parquet-wasm');
+  if (url.startsWith('s3:')) require('@aws-sdk/client-s3');
 }
 
-export async function write({ url, input, by }: Args, timed: Timed) {
-  await loadLibraries(url);
+export async function write({ url, input, by, mode }: Args, timed: Timed) {
+  loadLibraries(url);
   const table = await readDataset(input, { workers: 0 });
-  await timed(() => writeDataset(url, table, { partitionBy: by }));
+  await timed(() => writeDataset(url, table, { partitionBy: by, mode }));
+}
+
+export async function stream({ url, input, by, mode }: Args, timed: Timed) {
+  loadLibraries(url);
+  const key = mode === 'upsert' ? ['key'] : undefined;
+  await timed(() => writeDataset(url, scanDataset(input), { partitionBy: by, mode, key }));
+}
+
+export async function compact({ url }: Args, timed: Timed) {
+  loadLibraries(url);
+  await timed(() => compactDataset(url));
+}
+
+export async function inspect({ url }: Args, timed: Timed) {
+  loadLibraries(url);
+  return (await timed(() => inspectDataset(url))).rows;
+}
+
+export async function recover({ url }: Args, timed: Timed) {
+  await timed(() => recoverDataset(url));
+}
+
+export async function remove({ url }: Args, timed: Timed) {
+  loadLibraries(url);
+  await timed(() => deleteDataset(url));
 }
 
 export async function writeObjects({ url, input, by }: Args, timed: Timed) {
@@ -58,13 +87,13 @@ export async function writeObjects({ url, input, by }: Args, timed: Timed) {
 }
 
 export async function read({ url, columns, equals }: Args, timed: Timed) {
-  await loadLibraries(url);
+  loadLibraries(url);
   const where = equals && { [equals[0]]: equals[1] };
   return checksumOf((await timed(() => readDataset(url, { columns, where }))).batches);
 }
 
 export async function readObjects({ url }: Args, timed: Timed): Promise<Checksum> {
-  await loadLibraries(url);
+  loadLibraries(url);
   const rows = await timed(() => readRows(url));
   return {
     rows: rows.length,
@@ -73,6 +102,6 @@ export async function readObjects({ url }: Args, timed: Timed): Promise<Checksum
 }
 
 export async function merge({ url, input }: Args, timed: Timed) {
-  await loadLibraries(url);
+  loadLibraries(url);
   await timed(() => mergeDatasets(input, url));
 }

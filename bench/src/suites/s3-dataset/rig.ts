@@ -1,11 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { deleteDataset, scanDataset } from '@lakekit/s3-dataset';
-import { commandOf, startDelayProxy, startMinio } from '@lakekit/testkit';
+import { deleteDataset, scanDataset, writeDataset } from '@lakekit/s3-dataset';
+import { commandOf, findProgram, startDelayProxy, startMinio } from '@lakekit/testkit';
 import { type Bench, type Contender, nodeJob, pythonJob } from '../../harness/contender.ts';
+import type { FloorArgs } from './floors.ts';
 import { type Args, checksumOf } from './jobs.ts';
 
 const JOBS = new URL('./jobs.js', import.meta.url);
+const FLOORS = new URL('./floors.js', import.meta.url);
 const DELAY_MS = 25;
 
 export type Place = 'S3' | 'disk';
@@ -14,6 +16,7 @@ export type Place = 'S3' | 'disk';
 export class Rig {
   readonly #bench: Bench;
   #s3: Promise<{ root: string; endpoint: string }> | undefined;
+  readonly #stored = new Map<string, string>();
   #count = 0;
   #env: NodeJS.ProcessEnv = {};
 
@@ -30,6 +33,17 @@ export class Rig {
     return root + name;
   }
 
+  /** The input as a dataset, which is written once and must not be changed. */
+  async stored(place: Place, input: string, by: string[], maxRowsPerFile?: number) {
+    const id = JSON.stringify([place, input, maxRowsPerFile]);
+    const known = this.#stored.get(id);
+    if (known) return known;
+    const url = await this.freshUrl(place);
+    await writeDataset(url, scanDataset(input), { partitionBy: by, maxRowsPerFile });
+    this.#stored.set(id, url);
+    return url;
+  }
+
   async #startS3() {
     const minio = this.#bench.own(await startMinio());
     const proxy = this.#bench.own(await startDelayProxy(minio.endpoint, DELAY_MS));
@@ -39,6 +53,16 @@ export class Rig {
 
   ours(name: string, job: string, args: Partial<Args>): Contender {
     return { name, role: 'ours', command: nodeJob(JOBS, job, args), env: this.#env };
+  }
+
+  floor(name: string, job: string, args: FloorArgs): Contender {
+    return { name, role: 'floor', command: nodeJob(FLOORS, job, args), env: this.#env, runs: 1 };
+  }
+
+  async s5cmd(...args: string[]): Promise<Contender> {
+    const program = await findProgram('s5cmd', { name: 's5cmd', packages: ['s5cmd'] });
+    const env = { ...this.#env, S3_ENDPOINT_URL: this.#env.AWS_ENDPOINT_URL };
+    return { name: 's5cmd', role: 'peer', command: [program, '--log', 'error', ...args], env };
   }
 
   command(...args: string[]): Contender {
@@ -53,12 +77,9 @@ export class Rig {
   async python(
     name: string,
     job: string,
-    args: Partial<Args> & { threads?: number },
+    args: Partial<Args> & { threads?: number; format?: string },
   ): Promise<Contender> {
-    return this.peer(name, await pythonJob('s3-dataset/jobs.py', job, args));
-  }
-
-  peer(name: string, command: readonly string[]): Contender {
+    const command = await pythonJob('s3-dataset/jobs.py', job, args);
     return { name, role: 'peer', command, env: this.#env };
   }
 }
@@ -75,5 +96,5 @@ export function writing(
   };
   const outcome = async () =>
     checksumOf((await scanDataset(url, { columns: ['key'], onWarning: () => {} })).batches);
-  return contenders.map((contender) => ({ ...contender, before, outcome }));
+  return contenders.map((each) => ({ ...each, before, ...(each.role !== 'floor' && { outcome }) }));
 }
