@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { seededRandom } from '@lakekit/testkit';
 import { describe, expect, it } from 'vitest';
 import { describeGrammar } from './grammar.ts';
@@ -106,6 +107,25 @@ describe.each(dialectsOf(sites))('on %s', (dialect, newSite) => {
       expect((await site.load(model)).lookups[0].unmatched).toBe(1);
       expect(await site.rows('select label from item')).toEqual(['x']);
       await site.write('items/3.json', [item('a', 'y')]);
+      await site.load(model);
+      expect(await site.rows('select label from item')).toEqual(['y']);
+    });
+
+    it("count a log's file once when it is gzipped, unless its rows changed", async () => {
+      const model = shop({ rule: 'most_frequent' });
+      const sales = [{ id: 1, sku: 'b' }];
+      const site = await loaded(model, { items: [item('a', 'y')], sales });
+      await site.write('items/2.json', [item('a', 'x')]);
+      await site.load(model);
+      const compress = async (key, row) => {
+        await site.put(`${key}.gz`, gzipSync(JSON.stringify(row)));
+        await site.remove(key);
+      };
+      await compress('items/1.json', item('a', 'y'));
+      await compress('sales/1.json', sales[0]);
+      expect((await site.load(model)).lookups[0].unmatched).toBe(1);
+      expect(await site.rows('select label from item')).toEqual(['x']);
+      await compress('items/2.json', item('a', 'y'));
       await site.load(model);
       expect(await site.rows('select label from item')).toEqual(['y']);
     });

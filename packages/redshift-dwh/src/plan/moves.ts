@@ -29,8 +29,8 @@ export interface Vanished {
 }
 
 /**
- * Pairs each new file with one at an earlier location whose path ends as its own does, or else with
- * a vanished one whose version a renaming would have left as its own is.
+ * Pairs each new file with a vanished one that has its name but for `.gz`, with one at an earlier
+ * location whose path ends as its own does, or with one whose version a renaming would have kept.
  *
  * @param paths Each new file's path below its location, by URL.
  */
@@ -39,9 +39,10 @@ export function pairFiles(
   paths: ReadonlyMap<string, string>,
   { elsewhere, here }: Vanished,
 ): Move[] {
+  const byName = new Map(here.map(({ id, url }) => [withoutGz(url), id]));
   const byEnding = new Map<string, number>();
   for (const { id, url } of elsewhere.toSorted((a, b) => a.id - b.id)) {
-    const steps = url.split(/[/\\]/);
+    const steps = withoutGz(url).split(/[/\\]/);
     for (const start of steps.keys()) byEnding.set(steps.slice(start).join('/'), id);
   }
   const byStamp = new Map<string, number[]>();
@@ -52,11 +53,18 @@ export function pairFiles(
   }
   const taken = new Set<number>();
   return withOwnId(landed).flatMap((file) => {
-    const earlierId = byEnding.get(paths.get(file.url) ?? '') ?? byStamp.get(stampOf(file))?.pop();
+    const earlierId =
+      byName.get(withoutGz(file.url)) ??
+      byEnding.get(withoutGz(paths.get(file.url) ?? '')) ??
+      byStamp.get(stampOf(file))?.pop();
     if (earlierId === undefined || taken.has(earlierId)) return [];
     taken.add(earlierId);
     return { id: file.id, earlierId };
   });
+}
+
+function withoutGz(path: string): string {
+  return path.replace(/\.gz$/i, '');
 }
 
 /** The ETag, or the size and modification time. A renaming moves the change time. */
