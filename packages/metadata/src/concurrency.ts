@@ -1,3 +1,5 @@
+import { setTimeout } from 'node:timers/promises';
+
 /**
  * Runs `task` on every item, `limit` at a time. After a failure it starts no more, and rejects only
  * when the running ones have ended, so that a clean-up never races with them.
@@ -28,6 +30,14 @@ export async function mapConcurrently<Item, Result>(
 export function chunksOf<Item>(items: readonly Item[], size: number): Item[][] {
   const count = Math.ceil(items.length / size);
   return Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size));
+}
+
+/** Waits, or rejects with the signal's reason. */
+export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  // Node warns of a leak once more than ten timers listen to one signal.
+  const own = signal && AbortSignal.any([signal]);
+  await setTimeout(Math.ceil(milliseconds), undefined, { signal: own }).catch(() => {});
+  signal?.throwIfAborted();
 }
 
 /** Settles like `promise`, or rejects at once when the signal aborts. */

@@ -1,6 +1,15 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { chunksOf, mapConcurrently } from '../src/index.ts';
+import { chunksOf, mapConcurrently, pause } from '../src/index.ts';
+
+describe('a pause', () => {
+  it("ends with the signal's own reason", async () => {
+    const stop = new AbortController();
+    const waiting = pause(3_600_000, stop.signal);
+    stop.abort('enough');
+    await expect(waiting).rejects.toBe('enough');
+  });
+});
 
 describe('mapConcurrently', () => {
   it('keeps the order and the limit', async () => {

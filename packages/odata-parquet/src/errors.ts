@@ -17,8 +17,7 @@ export type ODataErrorCode =
   | 'VERSION_MISMATCH'
   | 'OUTPUT_BUSY'
   | 'OUTPUT_INVALID'
-  | 'DISK_FULL'
-  | 'WORKER_FAILED';
+  | 'DISK_FULL';
 
 export class ODataError extends LakekitError<ODataErrorCode> {
   override readonly name = 'ODataError';

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
+import { setImmediate } from 'node:timers/promises';
 import { Metadata } from '@lakekit/metadata';
 import { batchFromRows } from '@lakekit/metadata/arrow';
 import { readFooter } from '@lakekit/metadata/parquet';
@@ -22,6 +23,8 @@ async function useEncoder() {
   onTestFinished(() => here.mockRestore());
   const encoder = new Encoder(1);
   onTestFinished(() => encoder.close());
+  // Node tells of a thread a tick late, so one from the test before may still be announced.
+  await setImmediate();
   const started = once(process, 'worker');
   encoder.expect({ expectedRows: 1e9, declared: metadata.columns });
   const [thread] = await started;
@@ -40,6 +43,33 @@ async function expectUsualBytes(encoder) {
 }
 
 describe('a worker', () => {
+  it('starts for a large table, and not for a small one', async () => {
+    const small = generateCbsTable().v4;
+    const large = generateCbsTable({ id: '90002NED', regions: 3000 }).v4;
+    const cbs = await useCbs({ tables: [small, large] });
+    const started = vi.fn();
+    process.on('worker', started);
+    onTestFinished(() => void process.off('worker', started));
+    const options = { out: tempDir(), root: cbs.roots.v4, workers: 1, ...QUICK };
+    await downloadCbsDataset(small.id, options);
+    expect(started).not.toHaveBeenCalled();
+    await downloadCbsDataset(large.id, options);
+    expect(started).toHaveBeenCalledOnce();
+  });
+
+  it('that cannot encode a draft fails it by name, and goes on', async () => {
+    const { encoder } = await useEncoder();
+    const codec = await parquetCodec();
+    const [draft] = codec.draft(metadata, batches);
+    const drafting = vi.spyOn(codec, 'draft');
+    onTestFinished(() => drafting.mockRestore());
+    drafting.mockReturnValueOnce([{ ...draft, ipc: new Uint8Array([1, 2, 3, 4, 5, 6, 7, 0]) }]);
+    await expect(encoder.encode(metadata, batches)).rejects.toMatchObject({
+      code: 'PARQUET_ENCODE_FAILED',
+    });
+    await expectUsualBytes(encoder);
+  });
+
   it('gives the bytes that this thread gives', async () => {
     await expectUsualBytes((await useEncoder()).encoder);
   });

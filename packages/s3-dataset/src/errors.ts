@@ -19,8 +19,7 @@ export type DatasetErrorCode =
   | 'CLEANUP_FAILED'
   | 'BUCKET_NOT_FOUND'
   | 'ACCESS_DENIED'
-  | 'STORE_FAILED'
-  | 'WORKER_FAILED';
+  | 'STORE_FAILED';
 
 export class DatasetError extends LakekitError<DatasetErrorCode> {
   override readonly name = 'DatasetError';

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { GlueServiceException } from '@aws-sdk/client-glue';
-import { isLakekitError, type LakekitError, messageOf } from '@lakekit/metadata';
+import { isLakekitError, type LakekitError, messageOf, pause } from '@lakekit/metadata';
 import { GlueError } from '../errors.ts';
 
 /** How often a throttled call, a failed item or a contended update is tried. */
@@ -15,10 +14,7 @@ export function isThrottling(code: string | undefined): boolean {
 /** A pause that doubles with each attempt, at random within its range so that callers spread out. */
 export async function backOff(attempt: number, signal: AbortSignal | undefined): Promise<void> {
   const longest = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
-  const pause = sleep(longest * (0.5 + Math.random() / 2), undefined, {
-    signal: ownSignal(signal),
-  });
-  await pause.catch(() => signal?.throwIfAborted());
+  await pause(longest * (0.5 + Math.random() / 2), signal);
 }
 
 /** Node warns of a leak once more than ten requests listen to one signal. */

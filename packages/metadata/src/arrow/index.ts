@@ -12,7 +12,7 @@ export { sortByGroup, startsOfSizes } from './batches/groups.ts';
 export { batchesFromIpc, batchesToIpc } from './batches/ipc.ts';
 export { RowGrouper, usedBytes } from './batches/row-groups.ts';
 export { type RowIndices, takeData, takeRows } from './batches/take.ts';
-export { ColumnBuilder } from './build/builder.ts';
+export { ColumnBuilder, grown } from './build/builder.ts';
 export type { StringBuilder } from './build/bytes.ts';
 export { createBuilder } from './build/nested.ts';
 export { bytesOf, createData, offsetsOf, readInt64, validityOf, wordsOf } from './layout.ts';

@@ -1,6 +1,5 @@
 import { unescape as unescapeQuery } from 'node:querystring';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { warn } from '@lakekit/metadata';
+import { pause, warn } from '@lakekit/metadata';
 import type { Dispatcher } from 'undici';
 import { hasCode, ODataError } from '../errors.ts';
 import type { ServiceOptions } from '../options.ts';
@@ -149,10 +148,6 @@ export class ServiceClient {
 function mayPass(error: unknown): error is ODataError {
   const isFailure = hasCode(error, 'CONNECTION_FAILED', 'SERVICE_UNAVAILABLE', 'RESPONSE_BROKEN');
   return isFailure && !error.details.isLasting;
-}
-
-function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  return sleep(Math.ceil(milliseconds), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
 function ownHeaders({ username, password }: URL, options: ServiceOptions): Record<string, string> {

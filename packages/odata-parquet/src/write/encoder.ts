@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { type Metadata, messageOf } from '@lakekit/metadata';
+import type { Metadata } from '@lakekit/metadata';
 import {
   type Compression,
   joinPieces,
@@ -8,10 +8,15 @@ import {
   type ParquetCodec,
   type ParquetWasm,
 } from '@lakekit/metadata/parquet';
-import { type Draft, encodeDraft, encodeFailure } from '@lakekit/metadata/parquet/draft';
+import { type Draft, encodeDraft } from '@lakekit/metadata/parquet/draft';
+import {
+  errorOf,
+  type Failure,
+  isFailure,
+  THREAD_SETTINGS,
+  WorkerPool,
+} from '@lakekit/metadata/workers';
 import type { RecordBatch } from 'apache-arrow';
-import type { Tinypool } from 'tinypool';
-import { ODataError } from '../errors.ts';
 import type { EntitySet } from '../read/entity-set.ts';
 
 /** Up to this many values in all, a worker would take longer to start than the work does. */
@@ -20,6 +25,8 @@ const SMALL_JOB_VALUES = 1_000_000;
 const DRAFTS_PER_WORKER = 4;
 /** Two keep up with the one thread that decodes. */
 const MAX_DEFAULT_WORKERS = 2;
+
+type Pool = WorkerPool<Draft | undefined, Uint8Array | Failure>;
 
 const require = createRequire(import.meta.url);
 let codec: Promise<ParquetCodec> | undefined;
@@ -39,8 +46,8 @@ export function parquetCodec(): Promise<ParquetCodec> {
  */
 export class Encoder {
   readonly #workers: number;
-  #starting: Promise<Tinypool> | undefined;
-  #ready: Tinypool | undefined;
+  #starting: Promise<Pool> | undefined;
+  #ready: Pool | undefined;
   #values = 0;
   #isClosed = false;
 
@@ -77,48 +84,31 @@ export class Encoder {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#stop(await this.#starting);
+    await (await this.#starting)?.close();
   }
 
-  /** Fails the drafts under way. Later ones are encoded here, as the pool would start new threads. */
-  async #stop(pool: Tinypool | undefined): Promise<void> {
-    this.#ready = undefined;
-    // It rejects if a thread fails while it is ended, which no longer matters.
-    await pool?.destroy().catch(() => {});
-  }
-
+  /** Until a worker has started, and once one has died, this thread does the work. */
   async #encodeDraft(draft: Draft): Promise<Uint8Array> {
-    if (!this.#ready) return encodeDraft(parquetWasm(), draft);
-    const transferList = [draft.ipc.buffer as ArrayBuffer];
-    return this.#ready.run(draft, { transferList }).catch((error) => {
-      // The encoder's error loses its code between threads, but keeps its cause.
-      if (error.cause !== undefined) throw encodeFailure(draft.rows, error.cause);
-      const problem = `A worker thread failed: ${messageOf(error)}.`;
-      throw new ODataError('WORKER_FAILED', problem, 'Try again with workers: 0.', {
-        cause: error,
-      });
-    });
+    if (!this.#ready?.isRunning) return encodeDraft(parquetWasm(), draft);
+    const result = await this.#ready.run(draft, [draft.ipc.buffer]);
+    if (isFailure(result)) throw errorOf(result);
+    return result;
   }
 
-  async #startPool(): Promise<Tinypool> {
+  async #startPool(): Promise<Pool> {
     const { Tinypool } = await import('tinypool');
-    const pool = new Tinypool({
+    const threads = new Tinypool({
+      ...THREAD_SETTINGS,
       // Through dist, so that it is found from the sources too.
       filename: new URL('../../dist/write/worker.js', import.meta.url).href,
       minThreads: this.#workers,
       maxThreads: this.#workers,
       concurrentTasksPerWorker: DRAFTS_PER_WORKER,
-      // Some of the program's own flags, such as --input-type, keep a worker from starting.
-      execArgv: [],
     });
-    // Without a listener, a thread that fails between drafts would end the process.
-    pool.on('error', () => {});
-    // Tinypool would leave the drafts of a thread that just ends waiting.
-    for (const thread of pool.threads) thread.once('exit', () => void this.#stop(pool));
+    const pool: Pool = new WorkerPool(threads);
     const welcome = () => {
       this.#ready = pool;
     };
-    // Until a worker has started, or if none can, this thread does the work.
     pool.run(undefined).then(welcome, () => {});
     return pool;
   }

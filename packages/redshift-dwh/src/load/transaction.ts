@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type RunOptions, warn } from '@lakekit/metadata';
+import { messageOf, pause, type RunOptions, warn } from '@lakekit/metadata';
 import { transactionSettings } from '@lakekit/metadata/postgres';
 import { identifier, type Sql, sql, trustedSql } from '@lakekit/metadata/sql';
 import type { Session } from '../connect/session.ts';
@@ -100,11 +99,8 @@ export async function withRetries<Result>(
       if (count === ATTEMPTS || !(isConflict || ROLE_NOT_READY.test(message))) throw error;
       const cause = isConflict ? 'met another transaction' : 'could not use the IAM role yet';
       warn(options, 'RETRYING', `The load ${cause}, and starts again.`);
-      const pause = Math.min(FIRST_PAUSE_MILLIS * 2 ** count, LONGEST_PAUSE_MILLIS);
-      await sleep(pause * (0.5 + Math.random()), undefined, { signal: options.signal }).catch(
-        () => {},
-      );
-      options.signal?.throwIfAborted();
+      const usual = Math.min(FIRST_PAUSE_MILLIS * 2 ** count, LONGEST_PAUSE_MILLIS);
+      await pause(usual * (0.5 + Math.random()), options.signal);
     }
   }
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { IAMClient } from '@aws-sdk/client-iam';
 import type { RedshiftClient } from '@aws-sdk/client-redshift';
 import type { RedshiftServerlessClient } from '@aws-sdk/client-redshift-serverless';
@@ -6,6 +5,7 @@ import {
   clientShape,
   isLakekitError,
   messageOf,
+  pause,
   type RunOptions,
   runOptionsShape,
 } from '@lakekit/metadata';
@@ -117,8 +117,7 @@ export async function waitUntil(
       done: Math.round(done),
       unit: 'seconds',
     });
-    await sleep(pollSeconds * 1000, undefined, { signal }).catch(() => {});
-    signal?.throwIfAborted();
+    await pause(pollSeconds * 1000, signal);
   }
 }
 

@@ -1,10 +1,29 @@
-import { LakekitError } from '@lakekit/metadata';
+import {
+  errorOf,
+  type Failure,
+  isFailure,
+  THREAD_SETTINGS,
+  WorkerPool,
+} from '@lakekit/metadata/workers';
 import { inputOf, type Result, runTask, type Task } from './tasks.ts';
-import type { Failure } from './worker.ts';
-import { BUNDLES_PER_WORKER, WorkerPool } from './worker-pool.ts';
 
 /** Small tasks go together, since a trip to a worker costs as much as one of them. */
 const BUNDLE = { tasks: 16, bytes: 512 * 1024 };
+/** A worker has its next bundle at hand while the main thread is busy with one of its own. */
+const BUNDLES_PER_WORKER = 2;
+/** Threads start with a task, and end when idle. */
+const POOL_SETTINGS = {
+  ...THREAD_SETTINGS,
+  // The built file, also when this one runs from source.
+  filename: new URL('../../dist/codec/worker.js', import.meta.url).href,
+  minThreads: 0,
+  idleTimeout: 2000,
+  concurrentTasksPerWorker: BUNDLES_PER_WORKER,
+  // Frequent small collections free the buffers of finished tasks.
+  resourceLimits: { maxYoungGenerationSizeMb: 4 },
+};
+
+type Pool = WorkerPool<readonly Task[], (Result | Failure)[]>;
 
 interface Waiting {
   readonly task: Task;
@@ -18,7 +37,7 @@ const crews = new Map<number, Crew>();
 export class Crew {
   readonly #workers: number;
   readonly #waiting: Waiting[] = [];
-  #pool: WorkerPool | undefined;
+  #pool: Pool | undefined;
   #sent = 0;
   #isTurnDue = false;
 
@@ -37,7 +56,7 @@ export class Crew {
     if (this.#workers === 0 || this.#pool?.isRunning) return;
     const { Tinypool } = await import('tinypool');
     if (this.#pool?.isRunning) return;
-    this.#pool = new WorkerPool(Tinypool, this.#workers);
+    this.#pool = new WorkerPool(new Tinypool({ ...POOL_SETTINGS, maxThreads: this.#workers }));
     // A failure comes again with a task.
     this.#pool.run([]).catch(() => {});
   }
@@ -61,7 +80,7 @@ export class Crew {
     });
   }
 
-  #fill(pool: WorkerPool): void {
+  #fill(pool: Pool): void {
     const room = this.#workers * BUNDLES_PER_WORKER;
     while (this.#sent < room && this.#waiting.length > 0) void this.#send(pool, this.#takeBundle());
   }
@@ -75,10 +94,12 @@ export class Crew {
     return this.#waiting.splice(0, count);
   }
 
-  async #send(pool: WorkerPool, bundle: readonly Waiting[]): Promise<void> {
+  async #send(pool: Pool, bundle: readonly Waiting[]): Promise<void> {
     this.#sent++;
     try {
-      const results = await pool.run(bundle.map(({ task }) => task));
+      const tasks = bundle.map(({ task }) => task);
+      const buffers = tasks.map((task) => inputOf(task).buffer);
+      const results = await pool.run(tasks, buffers);
       for (const [at, each] of bundle.entries()) settle(each, results[at] as Result | Failure);
     } catch (error) {
       for (const { reject } of bundle) reject(error);
@@ -97,6 +118,6 @@ function runHere({ task, resolve, reject }: Waiting): void {
 }
 
 function settle({ resolve, reject }: Waiting, result: Result | Failure): void {
-  if (!('problem' in result)) resolve(result);
-  else reject(new LakekitError(result.code, result.problem, result.remedy, result));
+  if (isFailure(result)) reject(errorOf(result));
+  else resolve(result);
 }

@@ -1,8 +1,14 @@
 import type { DataType } from '@lakekit/metadata';
+import { grown } from '@lakekit/metadata/arrow';
 import type { Data } from 'apache-arrow';
 import { CHUNK_ROWS, KeyWords, keyColumn } from './key-words.ts';
 
 const FIRST_SLOTS = 1024;
+
+/** How long an array becomes that must hold this many items. */
+export function roomFor(items: number): number {
+  return Math.ceil(items * 1.5);
+}
 
 /**
  * Numbers the distinct values of some columns from 0, in the order of their first rows. It compares
@@ -89,11 +95,11 @@ export class KeyTable {
     const start = starts[row] as number;
     const end = starts[row + 1] as number;
     const shift = (this.#starts[this.size] as number) - start;
-    if (end + shift > this.#words.length) this.#words = grown(this.#words, end + shift);
+    if (end + shift > this.#words.length) this.#words = grown(this.#words, roomFor(end + shift));
     for (let at = start; at < end; at++) this.#words[at + shift] = words[at] as number;
     this.#slots[slot] = this.#hashes[row] as number;
     this.#slots[slot + 1] = ++this.size;
-    if (this.size === this.#starts.length) this.#starts = grown(this.#starts, this.size);
+    if (this.size === this.#starts.length) this.#starts = grown(this.#starts, roomFor(this.size));
     this.#starts[this.size] = end + shift;
     if (this.size * 4 > this.#slots.length) this.#slots = rehashed(this.#slots);
     return this.size - 1;
@@ -102,12 +108,6 @@ export class KeyTable {
 
 function isFound(number: number): boolean {
   return number !== -1;
-}
-
-export function grown(items: Int32Array, needed: number): Int32Array {
-  const longer = new Int32Array(Math.ceil(needed * 1.5));
-  longer.set(items);
-  return longer;
 }
 
 function rehashed(slots: Int32Array): Int32Array {

@@ -1,5 +1,5 @@
 import { type Metadata, mapConcurrently } from '@lakekit/metadata';
-import { columnsOf, takeRows, validityOf } from '@lakekit/metadata/arrow';
+import { columnsOf, grown, takeRows, validityOf } from '@lakekit/metadata/arrow';
 import type { Data, RecordBatch } from 'apache-arrow';
 import type { Codec } from '../codec/codec.ts';
 import { DatasetError } from '../errors.ts';
@@ -10,7 +10,7 @@ import { concurrencyOf } from '../options.ts';
 import type { Dataset } from '../read/dataset.ts';
 import { rowsWhere, scanFiles } from '../read/scan.ts';
 import { prunePartitions } from '../read/select.ts';
-import { grown, KeyTable } from './key-table.ts';
+import { KeyTable, roomFor } from './key-table.ts';
 import { columnsNamed } from './splitter.ts';
 
 /** Up to this many values of a key column skip row groups one by one, and more by their range. */
@@ -43,7 +43,7 @@ export class KeyIndex {
     }
     const numbers = this.#table.add(keys);
     const { size } = this.#table;
-    if (size > this.#lastRows.length) this.#lastRows = grown(this.#lastRows, size);
+    if (size > this.#lastRows.length) this.#lastRows = grown(this.#lastRows, roomFor(size));
     for (let row = 0; row < numbers.length; row++)
       this.#lastRows[numbers[row] as number] = this.rows++;
   }
