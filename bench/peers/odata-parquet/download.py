@@ -172,3 +172,16 @@ def with_tuned_pyarrow(args, timed):
 
 def only_fetch(args, timed):
     return sum(map(len, in_threads(fetch, args["urls"])))
+
+
+def search(args, timed):
+    """Counts the catalogue's tables that have every word, whatever its case and accents."""
+    import unicodedata
+
+    def fold(text):
+        return unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode().lower()
+
+    words = fold(args["words"]).split()
+    rows = json.loads(fetch(args["urls"][0]))["value"]
+    texts = (fold(f"{row['Identifier']} {row['Title']} {row['Description']}") for row in rows)
+    return sum(all(word in text for word in words) for text in texts)

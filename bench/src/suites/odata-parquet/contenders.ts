@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { commandOf, runPython } from '@lakekit/testkit';
 import { type Contender, nodeJob, pythonJob } from '../../harness/contender.ts';
 
-const JOBS = new URL('./jobs.js', import.meta.url);
+export const JOBS = new URL('./jobs.js', import.meta.url);
 const PEERS = {
   'ndjson, then pyarrow': 'through_ndjson',
   pandas: 'with_pandas',

@@ -1,11 +1,12 @@
-import { commandOf } from '@lakekit/testkit';
 import { type CbsStandIn, generateCbsTable } from '@lakekit/testkit/odata/index';
-import { type Bench, type Contender, pythonJob } from '../../harness/contender.ts';
+import type { Bench, Contender } from '../../harness/contender.ts';
 import { Contenders, type Task } from './contenders.ts';
+import { info, search, unchanged } from './look-ups.ts';
 import {
   observations,
   pageUrls,
   type Service,
+  serveCatalogue,
   serveCopies,
   serveOrders,
   serveTable,
@@ -65,7 +66,10 @@ export default async function suite(bench: Bench): Promise<void> {
   });
   await compare(bench, () => serveTable(observations(1)), {
     'v4, 1,000 observations': (all) => [...againstBest(all), all.library()],
-    'info on a table': (_, service) => describing(service),
+    'info on a table': (_, service) => info(service),
+  });
+  await compare(bench, () => serveCatalogue(scaled(5000)), {
+    'search among 5,000 tables': (_, service) => search(service),
   });
   await compare(bench, () => serveTable(withText(observations(scaled(500)))), {
     'v4, 500k rows of long escaped text': againstBest,
@@ -134,6 +138,7 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
       await warm(pageUrls(first, (urls.length + 5) * 100_000, 100_000));
       return [ours, ...fastPeers(all)];
     },
+    '2M, unchanged': (_, service) => unchanged(service, folder),
     '2M, 500 ms of delay a page': (all, { server }) => {
       server.intercept(({ url }, reply) =>
         url.pathname.endsWith('/Observations') ? { ...reply, delayMs: 500 } : reply,
@@ -142,20 +147,6 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
       return [once(all.cbs('cbs')), once({ ...inTurn, role: 'peer' })];
     },
   };
-}
-
-/** The floor asks for what `info` needs, and does nothing with it. */
-async function describing({ table }: Service): Promise<Entrants> {
-  const { id = '', root = '' } = table ?? {};
-  const urls = ['', '/Properties', '/Dimensions', '/MeasureCodes'].map(
-    (set) => `${root}/${id}${set}`,
-  );
-  const command = [commandOf('odata-parquet'), 'info', id, '--root', root, '--json'];
-  const floor = await pythonJob('odata-parquet/download.py', 'only_fetch', { urls });
-  return [
-    { name: 'info', role: 'ours', command, outcome: async (stdout) => JSON.parse(stdout).rows },
-    { name: 'fetching alone', role: 'floor', command: floor },
-  ];
 }
 
 /** Runs the workloads that are wanted on one service, which is started only for those. */

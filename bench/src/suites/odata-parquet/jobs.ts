@@ -2,8 +2,10 @@ import type { TableSource } from '@lakekit/metadata/arrow';
 import {
   downloadCbsDataset,
   entitySetToParquet,
+  getCbsTableInfo,
   scanCbsTable,
   scanEntitySet,
+  searchCbsTables,
 } from '@lakekit/odata-parquet';
 import type { Timed } from '../../harness/contender.ts';
 
@@ -13,11 +15,20 @@ interface Args {
   readonly set?: string;
   readonly url: string;
   readonly out: string;
+  readonly words: string;
   readonly options?: object;
 }
 
-export async function download({ id, root, out }: Args): Promise<void> {
-  await downloadCbsDataset(id, { root, out });
+export async function download({ id, root, out }: Args): Promise<boolean> {
+  return (await downloadCbsDataset(id, { root, out })).skipped;
+}
+
+export async function countTable({ id, root }: Args): Promise<number | undefined> {
+  return (await getCbsTableInfo(id, { root })).rows;
+}
+
+export async function search({ root, words }: Args): Promise<number> {
+  return (await searchCbsTables(words, { root, odata: 'v4' })).length;
 }
 
 export async function toParquet({ url, out }: Args): Promise<void> {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
+import { seededRandom } from '@lakekit/testkit';
 import {
   type CbsStandIn,
   type CbsTable,
@@ -18,6 +19,7 @@ export interface Service<Server = HttpStandIn> extends Served {
 }
 
 const V4_PAGE_ROWS = 100_000;
+const TOPICS = 'Banen Omzet Fryslân Inwoners Zorg Energie Prijzen Wonen Handel Vervoer'.split(' ');
 const ORDER_TYPES = {
   Id: 'int64',
   Placed: 'timestamp',
@@ -64,6 +66,23 @@ export async function serveTable(table: CbsTable): Promise<Service<CbsStandIn>> 
   const urls = pageUrls(first, rows.length, isV3 ? 10_000 : V4_PAGE_ROWS);
   await warm(urls);
   return { server, urls, types: typesOf(rows.at(0) ?? {}), table: { id: table.id, root, set } };
+}
+
+/** CBS's own catalogue has about 5,000 tables. */
+export async function serveCatalogue(count: number): Promise<Service<CbsStandIn>> {
+  const table = observations(1);
+  const random = seededRandom(1);
+  const prose = (length: number) => Array.from({ length }, () => random.pick(TOPICS)).join(' ');
+  const tables = Array.from({ length: count }, (_, at) => {
+    const id = `${10_000 + at}NED`;
+    const Description = `${prose(3)} ${'Deze tabel geeft cijfers per regio en per jaar. '.repeat(20)}`;
+    return { ...table, id, info: { ...table.info, Identifier: id, Title: prose(2), Description } };
+  });
+  const server = await startCbsStandIn({ tables, cache: true });
+  const fields = 'Identifier,Title,Language,Modified,Description';
+  const urls = [`${server.roots.v4}/Datasets?$select=${fields}`];
+  await warm(urls);
+  return { server, urls, types: {} };
 }
 
 /** So many pages would take minutes to make, so they are copies of the second, with other ids. */

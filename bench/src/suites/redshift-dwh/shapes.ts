@@ -48,12 +48,12 @@ const ORDER: Field = {
 
 const FORMATS = { CSV: 'csv', 'gzipped CSV': 'csv.gz', JSON: 'json', Parquet: 'parquet' };
 
+const USUAL = { shape: 'decimals and timestamps', fields: [WHOLE, MONEY, MONEY, MOMENT, MOMENT] };
+
 const SHAPES = [
-  {
-    shape: 'decimals and timestamps',
-    rows: 500_000,
-    fields: [WHOLE, MONEY, MONEY, MOMENT, MOMENT],
-  },
+  { ...USUAL, rows: 100 },
+  { ...USUAL, rows: 200_000 },
+  { ...USUAL, rows: 2_000_000 },
   { shape: 'long quoted non-ASCII text', rows: 100_000, fields: [WHOLE, PROSE] },
   { shape: 'nested', rows: 100_000, fields: [WHOLE, ORDER] },
   { shape: '500 columns, mostly null', rows: 20_000, fields: new Array<Field>(500).fill(SPARSE) },
