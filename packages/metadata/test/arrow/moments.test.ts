@@ -48,9 +48,11 @@ describe('a date or timestamp', () => {
     const type = parseType(name);
     const property = fc.property(fc.oneof(day, timestamp, damaged), (text) => {
       const bytes = Buffer.from(`1${text}1`);
+      const expected = outcome(type, (builder) => builder.appendText(text));
       expect(outcome(type, (builder) => builder.appendUtf8(bytes, 1, bytes.length - 1))).toBe(
-        outcome(type, (builder) => builder.appendText(text)),
+        expected,
       );
+      expect(outcome(type, (builder) => builder.append(text))).toBe(expected);
     });
     fc.assert(property, { seed: 1, numRuns: 1500 });
   });

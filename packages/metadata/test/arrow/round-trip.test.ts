@@ -12,6 +12,7 @@ import {
   createBuilder,
   daysFromCivil,
   fromArrowSchema,
+  jsonReader,
   rowsFromBatch,
   takeRows,
   textReader,
@@ -114,6 +115,30 @@ describe('the text of a value', () => {
       );
     });
     fc.assert(property, { seed: 3, numRuns: 5000 });
+  });
+
+  it('is JSON that parses back, whatever a string holds', () => {
+    const type = parseType('string');
+    const property = fc.property(
+      fc.option(fc.string({ unit: 'binary-ascii' })),
+      fc.string({ unit: 'grapheme' }),
+      (...texts) => {
+        const builder = createBuilder(type);
+        for (const text of texts) builder.append(text);
+        expect([0, 1].map(jsonReader(builder.finish(), type))).toEqual(
+          texts.map((text) => JSON.stringify(text)),
+        );
+      },
+    );
+    fc.assert(property, { seed: 6, numRuns: 2000 });
+  });
+
+  it('is not taken from the low bytes of other characters', () => {
+    // U+0131 ends in the byte of "1".
+    expect(() => createBuilder(parseType('date32')).append('2024-01-3\u0131')).toThrow(
+      'not a valid',
+    );
+    expect(() => createBuilder(parseType('decimal128(9,3)')).append('\u0131')).toThrow('\u0131');
   });
 
   it('gives the same number, or the same refusal, from bytes as from a string', () => {

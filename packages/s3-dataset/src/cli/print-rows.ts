@@ -1,7 +1,8 @@
-import type { Metadata } from '@lakekit/metadata';
+import { type DataType, isNested, type Metadata } from '@lakekit/metadata';
 import {
   columnsOf,
   jsonReader,
+  type Reader,
   rowType,
   type TableSource,
   textReader,
@@ -13,6 +14,7 @@ import type { Data, RecordBatch } from 'apache-arrow';
 const CHUNK_LENGTH = 256 * 1024;
 /** What a spreadsheet would run, also after leading blanks and in full-width forms. */
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
+const TEXT_KINDS = ['string', 'binary', 'fixed_binary'];
 
 type Cell = (row: number) => string | null;
 
@@ -59,15 +61,26 @@ export async function printCsv(
   isRaw: boolean,
 ): Promise<void> {
   const { metadata } = source;
-  const textKinds = ['string', 'binary', 'fixed_binary'];
-  const guards = metadata.columns.map(
-    ({ dataType }) => !isRaw && textKinds.includes(dataType.kind),
-  );
   await context.write(`${metadata.columnNames.map((name) => csvField(name, !isRaw))}\n`);
   await printLines(context, source, (batch) => {
-    const cells = cellsOf(metadata, batch);
-    return (row) => cells.map((read, slot) => csvField(read(row), guards[slot] === true)).join();
+    const fields = cellsOf(metadata, batch).map((cell, slot) =>
+      fieldReader(cell, metadata.columns[slot]?.dataType as DataType, isRaw),
+    );
+    return (row) => {
+      let line = '';
+      for (let slot = 0; slot < fields.length; slot++) {
+        line += (slot === 0 ? '' : ',') + (fields[slot] as Reader<string>)(row);
+      }
+      return line;
+    };
   });
+}
+
+function fieldReader(cell: Cell, type: DataType, isRaw: boolean): Reader<string> {
+  const isText = TEXT_KINDS.includes(type.kind);
+  // Numbers, booleans, dates and times never need quotes.
+  if (!isText && !isNested(type)) return (row) => cell(row) ?? '';
+  return (row) => csvField(cell(row), isText && !isRaw);
 }
 
 /** @param shown The most rows to show. A source with more says so. */

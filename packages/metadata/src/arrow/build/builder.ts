@@ -7,6 +7,9 @@ import { decodeUtf8 } from '../values/utf8.ts';
 import { ValueError } from '../values/value-error.ts';
 import { RowSlots } from './row-slots.ts';
 
+/** Holds the longest timestamp that is read from its bytes. */
+const shortText = new Uint8Array('2024-01-31T09:30:00.123456789Z'.length);
+
 /**
  * Fills one Arrow column. A value that does not fit throws a `ValueError`, after which the
  * builder is of no use until `truncate` is called. Nor is one that has been finished.
@@ -67,6 +70,19 @@ export abstract class ColumnBuilder<Type extends DataType = DataType> {
   protected get typeName(): string {
     this.#typeName ??= printType(this.type);
     return this.#typeName;
+  }
+
+  /** Like `appendText`, for a type whose usual values are quicker to read from their bytes. */
+  protected appendAsBytes(text: string): void {
+    const { length } = text;
+    let allBits = 0;
+    for (let at = 0; at < length && at < shortText.length; at++) {
+      const code = text.charCodeAt(at);
+      shortText[at] = code;
+      allBits |= code;
+    }
+    if (length <= shortText.length && allBits < 0x80) this.appendUtf8(shortText, 0, length);
+    else this.appendText(text);
   }
 
   /** What is left when a value is of none of the kinds that the type takes. */

@@ -8,9 +8,6 @@ import { ColumnBuilder, grown } from './builder.ts';
 import { POWERS_OF_TEN, scanned, scanPlainNumber } from './digits.ts';
 
 const MAX_INTEGER_DIGITS = 20;
-/** Text up to this length may be a plain number, which is quicker to read from its bytes. */
-const SHORT_TEXT = 17;
-const shortText = Buffer.alloc(SHORT_TEXT * 3);
 
 /** The base of the types that store one number of up to 64 bits a row. */
 export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder<Type> {
@@ -138,9 +135,7 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
       this.appendNullOrRefuse(value, 'the text of a number');
       return;
     }
-    const text = String(value);
-    if (text.length > SHORT_TEXT) this.appendText(text);
-    else this.appendUtf8(shortText, 0, shortText.write(text));
+    this.appendAsBytes(String(value));
   }
 
   override appendText(text: string): void {

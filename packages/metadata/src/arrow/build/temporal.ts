@@ -15,7 +15,7 @@ function millisOf(date: Date): number {
 
 export class DateBuilder extends NumberBuilder<TypeOfKind<'date'>> {
   append(value: unknown): void {
-    if (typeof value === 'string') this.#appendIso(value);
+    if (typeof value === 'string') this.appendAsBytes(value);
     else if (isDate(value)) this.#appendDays(millisOf(value) / MILLIS_PER_DAY, value);
     else this.appendNullOrRefuse(value, 'a Date or text such as 2024-01-31');
   }
@@ -27,7 +27,7 @@ export class DateBuilder extends NumberBuilder<TypeOfKind<'date'>> {
     else super.appendUtf8(bytes, start, end);
   }
 
-  #appendIso(text: string): void {
+  override appendText(text: string): void {
     const { seconds, nanos, offset = 0 } = parseTimestamp(text, this.typeName);
     this.#appendDays(nanos === 0 && offset === 0 ? seconds / SECONDS_PER_DAY : Number.NaN, text);
   }
@@ -88,7 +88,7 @@ export class TimestampBuilder extends TickBuilder<TypeOfKind<'timestamp'>> {
 
   append(value: unknown): void {
     if (value instanceof Date || isDate(value)) this.#appendDate(value);
-    else if (typeof value === 'string') this.#appendIso(value);
+    else if (typeof value === 'string') this.appendAsBytes(value);
     else this.appendNullOrRefuse(value, 'a Date or text such as 2024-01-31T09:30:00Z');
   }
 
@@ -104,7 +104,7 @@ export class TimestampBuilder extends TickBuilder<TypeOfKind<'timestamp'>> {
     this.appendMoment(seconds, (millis - seconds * 1000) * 1e6 + extraNanosOf(date), date);
   }
 
-  #appendIso(text: string): void {
+  override appendText(text: string): void {
     const { seconds, nanos, offset } = parseTimestamp(text, this.typeName);
     const { zone, unit } = this.type;
     if (zone === undefined && offset) {

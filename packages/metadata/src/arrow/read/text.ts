@@ -1,5 +1,6 @@
 import type { Data } from 'apache-arrow';
 import type { DataType, TypeOfKind } from '../../types/data-type.ts';
+import { readInt64, validityOf, wordsOf } from '../layout.ts';
 import { formatFloat } from '../values/float.ts';
 import { formatDate, formatTimestamp } from '../values/temporal.ts';
 import {
@@ -11,8 +12,12 @@ import {
   orNull,
   type Reader,
   rangeReader,
+  stringReader,
 } from './scalars.ts';
 import { mapped, valueReader } from './values.ts';
+
+/** A quote, a backslash or a control character. Decoded UTF-8 has no lone surrogates. */
+const NEEDS_ESCAPE = /[^ !#-[\]-\uffff]/;
 
 /**
  * Reads values as text with every digit: ISO 8601 for dates and times (with `Z` if the type has a
@@ -24,26 +29,46 @@ export function textReader(data: Data, type: DataType): Reader<string | null> {
 
 /** Reads values as JSON text. Numbers keep every digit; NaN and the infinities become strings. */
 export function jsonReader(data: Data, type: DataType): Reader<string> {
-  const read = textReader(data, type);
+  const read = presentJsonReader(data, type);
+  const isValid = validityOf(data);
+  return isValid ? (row) => (isValid(row) ? read(row) : 'null') : read;
+}
+
+function presentJsonReader(data: Data, type: DataType): Reader<string> {
+  const read = presentTextReader(data, type);
   switch (type.kind) {
-    case 'float':
-      return mapped(read, (text) => (text && /[NI]/.test(text) ? `"${text}"` : String(text)));
+    case 'float': {
+      const readNumber = floatReader(data, type);
+      return (row) => (Number.isFinite(readNumber(row)) ? read(row) : `"${read(row)}"`);
+    }
     case 'string':
+      return (row) => quoteJson(read(row));
     case 'binary':
     case 'fixed_binary':
     case 'date':
     case 'time':
     case 'timestamp':
-      return mapped(read, (text) => JSON.stringify(text));
+      return (row) => `"${read(row)}"`;
     default:
-      return mapped(read, String);
+      return read;
   }
+}
+
+/** Most text needs no escapes, and looking for them is faster than `JSON.stringify`. */
+function quoteJson(text: string): string {
+  return NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`;
 }
 
 function presentTextReader(data: Data, type: DataType): Reader<string> {
   switch (type.kind) {
-    case 'float':
-      return mapped(floatReader(data, type), (value) => formatFloat(value, type.bits));
+    case 'string':
+      return stringReader(data);
+    case 'int':
+      return integerTextReader(data, type);
+    case 'float': {
+      const read = floatReader(data, type);
+      return (row) => formatFloat(read(row), type.bits);
+    }
     case 'binary':
     case 'fixed_binary':
       return mapped(bytesReader(data), (bytes) => bytes.toString('base64'));
@@ -62,6 +87,17 @@ function presentTextReader(data: Data, type: DataType): Reader<string> {
     default:
       return mapped(valueReader(data, type), String);
   }
+}
+
+/** A number is turned into text several times as fast as a bigint. */
+function integerTextReader({ values }: Data, type: TypeOfKind<'int'>): Reader<string> {
+  if (type.bits < 64) return (row) => `${values[row]}`;
+  const words = wordsOf(values);
+  const least = type.signed ? Number.MIN_SAFE_INTEGER : 0;
+  return (row) => {
+    const value = readInt64(words, row * 2);
+    return value >= least && value <= Number.MAX_SAFE_INTEGER ? `${value}` : String(values[row]);
+  };
 }
 
 function structJsonReader(data: Data, type: TypeOfKind<'struct'>): Reader<string> {
