@@ -1,7 +1,7 @@
 import { SAFE_DIGITS } from '../arrow/build/digits.ts';
 import { type DataType, MAX_DECIMAL_PRECISION } from '../types/data-type.ts';
 
-/** Only an integer of this many digits, or more, can be past the range of int64. */
+/** An integer of this many digits can be past the range of int64 only if it starts with a 9. */
 const INT64_DIGITS = 19;
 const NUMBER = /^-?(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
 
@@ -31,7 +31,8 @@ export function isPlainlyWithin(range: NumberRange, bytes: Buffer, start: number
   if (point - first > range.wholeDigits) return false;
   if (point < end && (range.fitsInt64 || end - point - 1 > range.decimals)) return false;
   if (end - first <= SAFE_DIGITS) return true;
-  if (range.fitsInt64 && end - first >= INT64_DIGITS) return false;
+  const sureDigits = bytes[first] === 0x39 ? INT64_DIGITS - 1 : INT64_DIGITS;
+  if (range.fitsInt64 && end - first > sureDigits) return false;
   return !range.fitsFloat64 || survivesFloat64(bytes.toString('latin1', start, end), point === end);
 }
 

@@ -35,7 +35,9 @@ function arrayItemText(item: SqlValue): string | null {
 }
 
 export function quoteArrayItem(text: string | null): string {
-  return text === null ? 'NULL' : `"${text.replace(/["\\]/g, '\\$&')}"`;
+  if (text === null) return 'NULL';
+  // Looking is several times as fast as replacing nothing.
+  return `"${/["\\]/.test(text) ? text.replace(/["\\]/g, '\\$&') : text}"`;
 }
 
 export function quoteLiteral(value: SqlValue, dialect: Dialect): string {

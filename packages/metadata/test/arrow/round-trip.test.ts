@@ -144,13 +144,21 @@ describe('the text of a value', () => {
   it('gives the same number, or the same refusal, from bytes as from a string', () => {
     const types = fc.constantFrom(
       'int8',
+      'int32',
+      'int64',
       'uint64',
       'float64',
       'float32',
       'decimal128(9,3)',
       'decimal128(38,20)',
+      'decimal128(38,38)',
+      'decimal128(20,12)',
+      'decimal128(3,3)',
     );
-    const texts = fc.stringMatching(/^-?\d{0,17}(\.\d{0,5}0{0,3})?$/);
+    const texts = fc.oneof(
+      fc.stringMatching(/^-?\d{0,17}(\.\d{0,5}0{0,3})?$/),
+      fc.bigInt(-(2n ** 64n), 2n ** 64n).map(String),
+    );
     const property = fc.property(types.map(parseType), texts, (type, text) => {
       const outcome = (append) => {
         const builder = createBuilder(type);

@@ -48,9 +48,12 @@ function writerOf(type: NumberType, label: string): Write {
   }
   if (type.kind === 'integer') {
     const safe = safeDigits(type.bits);
+    // With one digit more, as ids and Unix times have, all that start below the limit's first fit.
+    const firstOfLimit = String(2 ** (type.bits - 1)).charCodeAt(0);
     return (bytes, out) => {
       if (significantScale(bytes) > 0) return tooPrecise;
-      if (number.whole > safe && !fitsInteger(bytes, type.bits)) return tooLarge;
+      const sure = (bytes[number.start] as number) < firstOfLimit ? safe + 1 : safe;
+      if (number.whole > sure && !fitsInteger(bytes, type.bits)) return tooLarge;
       return writeDigits(bytes, out, 0);
     };
   }

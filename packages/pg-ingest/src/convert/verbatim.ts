@@ -16,8 +16,10 @@ export function isVerbatim({ profile, statedType }: Field, conversion: Conversio
   const oddNumbers = profile.codes + profile.bareExponents + Number(profile.hasExponent);
   const areNumbers = numbers === typedValues && oddNumbers === 0;
   switch (type.kind) {
-    case 'integer':
-      return areNumbers && scale === 0 && whole <= safeDigits(type.bits);
+    case 'integer': {
+      const fits = type.bits === 64 ? !profile.exceedsBigint : whole <= safeDigits(type.bits);
+      return areNumbers && scale === 0 && fits;
+    }
     case 'numeric':
       return areNumbers && whole <= type.whole && scale <= type.scale;
     case 'float':

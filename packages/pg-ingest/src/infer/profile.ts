@@ -154,6 +154,10 @@ export class Profile {
   }
 
   #addTyped(bytes: Buffer, start: number, end: number): boolean {
+    if (isBooleanWord(bytes, start, end)) {
+      this.booleans++;
+      return true;
+    }
     if (this.numbers === 0 && this.#addMoment(bytes, start, end)) return true;
     if (this.#addNumber(bytes, start, end)) return true;
     return this.numbers > 0 && this.#addMoment(bytes, start, end);
@@ -161,11 +165,10 @@ export class Profile {
 
   #addOther(value: string): void {
     const text = value.trim();
-    if (text !== value || !isBooleanWord(text)) this.isPlain = false;
+    this.isPlain = false;
     if (isMissingMarker(text)) return;
     if (text !== value && this.#addTyped(Buffer.from(text), 0, Buffer.byteLength(text))) return;
-    if (isBooleanWord(text)) this.booleans++;
-    else if (this.words++ === 0) this.firstWord = example();
+    if (this.words++ === 0) this.firstWord = example();
     this.#isText = this.words > this.#patience && this.words > this.typedValues;
   }
 

@@ -5,15 +5,21 @@ import { scanNumber } from './numbers.ts';
 const MISSING = /^(?:|n\/?a|n\.a\.|#n\/a|null|\(null\)|nan|none|nil|missing|\\n|[-–—]+|\.+|\*+)$/i;
 /** The commonest values, which need no bytes to be told. */
 const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
-const BOOLEAN = /^(?:true|false)$/i;
+const [TRUE, FALSE] = [Buffer.from('true'), Buffer.from('false')];
 
 /** What stands for "no value" among numbers, dates or booleans. Among text it is text. */
 export function isMissingMarker(text: string): boolean {
   return MISSING.test(text);
 }
 
-export function isBooleanWord(text: string): boolean {
-  return BOOLEAN.test(text);
+/** `true` or `false`, in any case. */
+export function isBooleanWord(bytes: Uint8Array, start: number, end: number): boolean {
+  const word = end - start === TRUE.length ? TRUE : FALSE;
+  if (end - start !== word.length) return false;
+  for (let at = 0; at < word.length; at++) {
+    if (((bytes[start + at] as number) | 0x20) !== word[at]) return false;
+  }
+  return true;
 }
 
 export type CellKind = 'missing' | 'number' | 'moment' | 'boolean' | 'word';
@@ -23,10 +29,10 @@ export function kindOfCell(cell: string): CellKind {
   const text = cell.trim();
   if (PLAIN_NUMBER.test(text)) return 'number';
   if (isMissingMarker(text)) return 'missing';
-  if (isBooleanWord(text)) return 'boolean';
-  if (!/\d/.test(text)) return 'word';
+  if (text.length > FALSE.length && !/\d/.test(text)) return 'word';
   const bytes = Buffer.from(text);
   const { length } = bytes;
+  if (isBooleanWord(bytes, 0, length)) return 'boolean';
   if (scanNumber(bytes, 0, length, DOT) || scanNumber(bytes, 0, length, COMMA)) return 'number';
   return scanMoment(bytes, 0, length) ? 'moment' : 'word';
 }

@@ -8,7 +8,7 @@ import { ValueError } from '../values/value-error.ts';
 import { RowSlots } from './row-slots.ts';
 
 /** Holds the longest timestamp that is read from its bytes. */
-const shortText = new Uint8Array('2024-01-31T09:30:00.123456789Z'.length);
+const shortText = new Uint8Array('2024-01-31T09:30:00.123456789+01:00'.length);
 
 /**
  * Fills one Arrow column. A value that does not fit throws a `ValueError`, after which the

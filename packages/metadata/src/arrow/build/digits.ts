@@ -25,3 +25,24 @@ export function scanPlainNumber(bytes: Uint8Array, start: number, end: number): 
   scanned.decimals = point < 0 ? 0 : end - point - 1;
   return count > 0 && count <= SAFE_DIGITS;
 }
+
+/** So far below 2^63 that rounding cannot hide a number that is out of range. */
+export const PLAIN_INT64 = 9e18;
+
+/** What `scanLongInteger` read: a double near the number, and its exact low 32 bits. */
+export const long = { rounded: 0.5, low: 0 };
+
+/** Reads digits alone, as of an id that is past 2^53. False for all else, and near 2^63. */
+export function scanLongInteger(bytes: Uint8Array, start: number, end: number): boolean {
+  let rounded = 0;
+  let low = 0;
+  for (let at = start; at < end; at++) {
+    const digit = (bytes[at] as number) - ZERO;
+    if (digit < 0 || digit > 9) return false;
+    rounded = rounded * 10 + digit;
+    low = (Math.imul(low, 10) + digit) | 0;
+  }
+  long.rounded = rounded;
+  long.low = low;
+  return end > start && rounded < PLAIN_INT64;
+}

@@ -5,9 +5,10 @@ import { parseScaled } from '../values/decimal.ts';
 import { float16FromBits, float16ToBits, parseFloatText } from '../values/float.ts';
 import { ValueError } from '../values/value-error.ts';
 import { ColumnBuilder, grown } from './builder.ts';
-import { POWERS_OF_TEN, scanned, scanPlainNumber } from './digits.ts';
+import { long, POWERS_OF_TEN, scanLongInteger, scanned, scanPlainNumber } from './digits.ts';
 
 const MAX_INTEGER_DIGITS = 20;
+const BIG_POWERS_OF_TEN = Array.from(POWERS_OF_TEN, (_, power) => 10n ** BigInt(power));
 
 /** The base of the types that store one number of up to 64 bits a row. */
 export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder<Type> {
@@ -27,6 +28,15 @@ export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder
     const row = this.rows.next();
     if (this.#words) writeInt64(this.#words, row * 2, value);
     else (this.#values as Float64Array)[row] = value;
+  }
+
+  /** An integer from a double near it, which may be off by thousands, and its low bits. */
+  protected storeRounded(rounded: number, low: number): void {
+    const row = this.rows.next();
+    if (this.#words) {
+      this.#words[row * 2] = low;
+      this.#words[row * 2 + 1] = Math.round((rounded - (low >>> 0)) / 2 ** 32);
+    } else (this.#values as Float64Array)[row] = low;
   }
 
   protected storeBigint(value: bigint): void {
@@ -61,8 +71,11 @@ export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    if (!scanPlainNumber(bytes, start, end)) super.appendUtf8(bytes, start, end);
-    else this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+    if (scanPlainNumber(bytes, start, end)) {
+      this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+    } else if (this.type.bits === 64 && scanLongInteger(bytes, start, end)) {
+      this.storeRounded(long.rounded, long.low);
+    } else super.appendUtf8(bytes, start, end);
   }
 
   #appendNumber(value: number): void {
@@ -127,7 +140,6 @@ export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
 export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
   #halves = new BigInt64Array(0);
   #words: Int32Array = new Int32Array(0);
-  readonly #numberLimit = Math.min(10 ** this.type.precision, Number.MAX_SAFE_INTEGER);
 
   /** A number counts as its shortest text: 19.99 fits a scale of 2, and 0.1 + 0.2 does not. */
   append(value: unknown): void {
@@ -139,18 +151,30 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
   }
 
   override appendText(text: string): void {
-    const unscaled = parseScaled(text, this.type.precision, this.type.scale, this.typeName);
-    const at = this.rows.next() * 2;
-    this.#halves[at] = unscaled;
-    this.#halves[at + 1] = unscaled >> 64n;
+    this.#storeBigint(parseScaled(text, this.type.precision, this.type.scale, this.typeName));
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    const isPlain = scanPlainNumber(bytes, start, end) && scanned.decimals <= this.type.scale;
-    const factor = isPlain ? (POWERS_OF_TEN[this.type.scale - scanned.decimals] as number) : NaN;
-    const unscaled = scanned.digits * factor;
-    if (Math.abs(unscaled) < this.#numberLimit) this.#store(unscaled);
-    else super.appendUtf8(bytes, start, end);
+    const isStored = scanPlainNumber(bytes, start, end) && this.#storeScanned();
+    if (!isStored) super.appendUtf8(bytes, start, end);
+  }
+
+  /** False, with nothing stored, if the number seems not to fit. */
+  #storeScanned(): boolean {
+    const { digits, decimals } = scanned;
+    const zeros = this.type.scale - decimals;
+    if (zeros < 0) return false;
+    if (!(Math.abs(digits) < (POWERS_OF_TEN[this.type.precision - zeros] as number))) return false;
+    const unscaled = digits * (POWERS_OF_TEN[zeros] as number);
+    if (Number.isSafeInteger(unscaled)) this.#store(unscaled);
+    else this.#storeBigint(BigInt(digits) * (BIG_POWERS_OF_TEN[zeros] as bigint));
+    return true;
+  }
+
+  #storeBigint(unscaled: bigint): void {
+    const at = this.rows.next() * 2;
+    this.#halves[at] = unscaled;
+    this.#halves[at + 1] = unscaled >> 64n;
   }
 
   #store(unscaled: number): void {

@@ -2,6 +2,7 @@ import { daysFromCivil, SECONDS_PER_DAY, secondOfDay } from '../values/calendar.
 import { POWERS_OF_TEN } from './digits.ts';
 
 const SPACE = 0x20;
+const PLUS = 0x2b;
 const DASH = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
@@ -9,22 +10,53 @@ const COLON = 0x3a;
 const T = 0x54;
 const Z = 0x5a;
 const DAY_LENGTH = '2024-01-31'.length;
-const CLOCK_END = '2024-01-31T09:30:00'.length;
+const CLOCK_LENGTH = '09:30:00'.length;
+const OFFSET_LENGTH = '+01:00'.length;
+const SHORT_OFFSET_LENGTH = '+01'.length;
 
-/** What `scanPlainMoment` read. Shared, to spare the heap. */
-export const moment = { seconds: 0.5, nanos: 0, isUtc: false };
+/** What the last scan read. Shared, to spare the heap. */
+export const moment = { seconds: 0.5, nanos: 0, hasOffset: false, offset: 0 };
 
-/** Reads `2024-01-31` or `2024-01-31T09:30:00.250Z`. False for all else, which needs its text. */
+/**
+ * Reads `2024-01-31` or `2024-01-31T09:30:00.250`, which may end in `Z`, `+01` or `+01:00`. The
+ * offset, in seconds east, is taken off. False for all else, which needs its text.
+ */
 export function scanPlainMoment(bytes: Uint8Array, start: number, end: number): boolean {
-  const days = end - start < DAY_LENGTH ? Number.NaN : scanDays(bytes, start);
-  const hasClock = end - start > DAY_LENGTH;
-  moment.isUtc = hasClock && bytes[end - 1] === Z;
-  const last = moment.isUtc ? end - 1 : end;
-  if (hasClock && last - start < CLOCK_END) return false;
-  moment.seconds = days * SECONDS_PER_DAY + (hasClock ? scanClock(bytes, start + DAY_LENGTH) : 0);
-  const nanos = last - start > CLOCK_END ? scanNanos(bytes, start + CLOCK_END, last) : 0;
+  const dayEnd = start + DAY_LENGTH;
+  if (end < dayEnd) return false;
+  const last = end === dayEnd ? end : end - offsetLength(bytes, end);
+  if (end === dayEnd) {
+    moment.seconds = 0;
+    moment.nanos = 0;
+  } else {
+    const isSetOff = bytes[dayEnd] === T || bytes[dayEnd] === SPACE;
+    if (!isSetOff || !scanPlainTime(bytes, dayEnd + 1, last)) return false;
+  }
+  const offset = end - last > 1 ? scanOffset(bytes, last, end) : 0;
+  moment.seconds += scanDays(bytes, start) * SECONDS_PER_DAY - offset;
+  moment.hasOffset = last < end;
+  moment.offset = offset | 0;
+  return !Number.isNaN(moment.seconds);
+}
+
+/** Reads `09:30:00` or `09:30:00.250`. */
+export function scanPlainTime(bytes: Uint8Array, start: number, end: number): boolean {
+  const clockEnd = start + CLOCK_LENGTH;
+  if (end < clockEnd) return false;
+  const nanos = end > clockEnd ? scanNanos(bytes, clockEnd, end) : 0;
+  moment.seconds = scanClock(bytes, start);
   moment.nanos = nanos | 0;
   return !Number.isNaN(moment.seconds + nanos);
+}
+
+function offsetLength(bytes: Uint8Array, end: number): number {
+  if (bytes[end - 1] === Z) return 1;
+  if (isSign(bytes[end - OFFSET_LENGTH])) return OFFSET_LENGTH;
+  return isSign(bytes[end - SHORT_OFFSET_LENGTH]) ? SHORT_OFFSET_LENGTH : 0;
+}
+
+function isSign(byte: number | undefined): boolean {
+  return byte === PLUS || byte === DASH;
 }
 
 // Each of these gives NaN for bytes of another form.
@@ -39,13 +71,20 @@ function scanDays(bytes: Uint8Array, at: number): number {
 }
 
 function scanClock(bytes: Uint8Array, at: number): number {
-  const isSetOff = bytes[at] === T || bytes[at] === SPACE;
-  if (!isSetOff || bytes[at + 3] !== COLON || bytes[at + 6] !== COLON) return Number.NaN;
+  if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
   return secondOfDay(
-    digitsAt(bytes, at + 1, 2),
-    digitsAt(bytes, at + 4, 2),
-    digitsAt(bytes, at + 7, 2),
+    digitsAt(bytes, at, 2),
+    digitsAt(bytes, at + 3, 2),
+    digitsAt(bytes, at + 6, 2),
   );
+}
+
+function scanOffset(bytes: Uint8Array, at: number, end: number): number {
+  const hasMinutes = end - at === OFFSET_LENGTH;
+  if (hasMinutes && bytes[at + 3] !== COLON) return Number.NaN;
+  const minutes = hasMinutes ? digitsAt(bytes, at + 4, 2) : 0;
+  const seconds = secondOfDay(digitsAt(bytes, at + 1, 2), minutes, 0);
+  return bytes[at] === DASH ? 0 - seconds : seconds;
 }
 
 function scanNanos(bytes: Uint8Array, at: number, end: number): number {

@@ -4,8 +4,9 @@ import { MILLIS_PER_DAY, SECONDS_PER_DAY } from '../values/calendar.ts';
 import { extraNanosOf } from '../values/precise-date.ts';
 import { parseTime, parseTimestamp, tooPrecise } from '../values/temporal.ts';
 import { ValueError } from '../values/value-error.ts';
+import { PLAIN_INT64 } from './digits.ts';
 import { NumberBuilder } from './numbers.ts';
-import { moment, scanPlainMoment } from './plain-moment.ts';
+import { moment, scanPlainMoment, scanPlainTime } from './plain-moment.ts';
 
 function millisOf(date: Date): number {
   const millis = date.getTime();
@@ -21,7 +22,7 @@ export class DateBuilder extends NumberBuilder<TypeOfKind<'date'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    const isPlain = scanPlainMoment(bytes, start, end) && moment.nanos === 0;
+    const isPlain = scanPlainMoment(bytes, start, end) && moment.nanos === 0 && moment.offset === 0;
     const days = isPlain ? moment.seconds / SECONDS_PER_DAY : Number.NaN;
     if (Number.isInteger(days)) this.store(this.type.bits === 32 ? days : days * MILLIS_PER_DAY);
     else super.appendUtf8(bytes, start, end);
@@ -51,13 +52,13 @@ abstract class TickBuilder<
   readonly #ticksPerSecond = 10 ** UNIT_DIGITS[this.type.unit as TimeUnit];
   readonly #nanosPerTick = 1e9 / this.#ticksPerSecond;
 
-  /** False, with nothing stored, for a moment that is too precise or needs a bigint. */
+  /** False, with nothing stored, for a moment that is too precise or near the end of the range. */
   protected storeIfPlain(seconds: number, nanos: number): boolean {
     const fraction = nanos / this.#nanosPerTick;
-    const whole = seconds * this.#ticksPerSecond;
-    const isSafe = Number.isSafeInteger(whole) && Number.isSafeInteger(whole + fraction);
-    if (!isSafe || !Number.isInteger(fraction)) return false;
-    this.store(whole + fraction);
+    const ticks = seconds * this.#ticksPerSecond + fraction;
+    if (!(Math.abs(ticks) < PLAIN_INT64 && Number.isInteger(fraction))) return false;
+    // Past 2^53 the ticks are rounded, but integer arithmetic gives their low 32 bits exactly.
+    this.storeRounded(ticks, Math.imul(seconds, this.#ticksPerSecond) + fraction);
     return true;
   }
 
@@ -73,12 +74,18 @@ abstract class TickBuilder<
 
 export class TimeBuilder extends TickBuilder<TypeOfKind<'time'>> {
   append(value: unknown): void {
-    if (typeof value !== 'string') {
-      this.appendNullOrRefuse(value, 'text such as 09:30:00');
-      return;
-    }
-    const { seconds, nanos } = parseTime(value, this.typeName);
-    this.appendMoment(seconds, nanos, value);
+    if (typeof value === 'string') this.appendAsBytes(value);
+    else this.appendNullOrRefuse(value, 'text such as 09:30:00');
+  }
+
+  override appendText(text: string): void {
+    const { seconds, nanos } = parseTime(text, this.typeName);
+    this.appendMoment(seconds, nanos, text);
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    if (scanPlainTime(bytes, start, end) && this.storeIfPlain(moment.seconds, moment.nanos)) return;
+    super.appendUtf8(bytes, start, end);
   }
 }
 
@@ -93,9 +100,15 @@ export class TimestampBuilder extends TickBuilder<TypeOfKind<'timestamp'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    const isPlain = scanPlainMoment(bytes, start, end) && (moment.isUtc || !this.#needsOffset);
+    const isPlain = scanPlainMoment(bytes, start, end) && this.#takesOffset();
     if (isPlain && this.storeIfPlain(moment.seconds, moment.nanos)) return;
     super.appendUtf8(bytes, start, end);
+  }
+
+  /** Whether the offset of the scanned moment, or its lack of one, fits the column. */
+  #takesOffset(): boolean {
+    if (this.type.zone === undefined) return moment.offset === 0;
+    return moment.hasOffset || !this.#needsOffset;
   }
 
   #appendDate(date: Date): void {

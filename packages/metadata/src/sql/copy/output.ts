@@ -23,6 +23,9 @@ for (const [character, letter] of Object.entries(LETTERS)) {
 }
 const SPECIAL_BYTES = Object.keys(LETTERS).map((character) => character.charCodeAt(0));
 
+/** Spares each short text a buffer of its own. */
+const scratch = Buffer.alloc(16 * 1024);
+
 /** Room for any field of fixed size, with its separator. Longer ones reserve their own. */
 export const SMALL_FIELD_BYTES = 64;
 
@@ -144,8 +147,9 @@ export class CopyOutput {
   }
 
   text(text: string): void {
-    const source = Buffer.from(text);
-    this.escaped(source, 0, source.length);
+    const fits = text.length * 3 <= scratch.length;
+    const source = fits ? scratch : Buffer.allocUnsafe(Buffer.byteLength(text));
+    this.escaped(source, 0, source.write(text));
   }
 
   finish(): Buffer {
