@@ -20,7 +20,7 @@ export interface DataParts {
 export function createData(type: ArrowType, parts: DataParts): Data {
   const { length, validity, values, children } = parts;
   const isLarge = parts.offsets && type.OffsetArrayType === BigInt64Array;
-  const offsets = isLarge ? BigInt64Array.from(parts.offsets, BigInt) : parts.offsets;
+  const offsets = isLarge ? widened(parts.offsets) : parts.offsets;
   const nullCount = type.typeId === Type.Null ? length : validity ? -1 : 0;
   const buffers = [offsets, values, validity ?? new Uint8Array(0)];
   return new Data(type, 0, length, nullCount, buffers as never, children);
@@ -34,7 +34,18 @@ export function offsetsOf(data: Data, start = 0, end = data.length): Int32Array 
   const used = offsets.subarray(start, end + 1);
   if (used instanceof Int32Array) return used;
   checkOffset(Number(used.at(-1)));
-  return Int32Array.from(used, Number);
+  const words = wordsOf(used);
+  const narrow = new Int32Array(used.length);
+  for (let at = 0; at < narrow.length; at++) narrow[at] = words[at * 2] as number;
+  return narrow;
+}
+
+/** The offsets of a large type. `BigInt64Array.from` would make a bigint of each. */
+export function widened(offsets: Int32Array): BigInt64Array {
+  const wide = new BigInt64Array(offsets.length);
+  const words = wordsOf(wide);
+  for (let at = 0; at < offsets.length; at++) words[at * 2] = offsets[at] as number;
+  return wide;
 }
 
 /** Refuses a buffer that ends before its column's rows do. */

@@ -1,5 +1,13 @@
 import { type DataType as ArrowType, Data, Type } from 'apache-arrow';
-import { createData, offsetsOf, readInt64, validityOf, wordsOf } from '../arrow/layout.ts';
+import {
+  createData,
+  offsetsOf,
+  readInt64,
+  validityOf,
+  widened,
+  wordsOf,
+  writeInt64,
+} from '../arrow/layout.ts';
 import { fromArrowType } from '../arrow/schema.ts';
 import { MILLIS_PER_DAY } from '../arrow/values/calendar.ts';
 import { float16FromBits, float16ToBits } from '../arrow/values/float.ts';
@@ -8,6 +16,7 @@ import { type DataType, isNested, type TimeUnit } from '../types/data-type.ts';
 import { printType, sameType } from '../types/print-type.ts';
 import { int96Reader } from './decode/int96.ts';
 
+/** A number that it gives for a 64-bit integer must be exact. */
 type Convert = (row: number) => number | bigint;
 
 /** For a type, the last one that took its values as they are. */
@@ -31,14 +40,18 @@ export function retype(data: Data, target: ArrowType): Data {
 function offsetsFor(data: Data, { OffsetArrayType }: ArrowType): Data['valueOffsets'] | undefined {
   if (!data.valueOffsets || data.valueOffsets instanceof OffsetArrayType) return data.valueOffsets;
   const offsets = offsetsOf(data);
-  return OffsetArrayType === BigInt64Array ? BigInt64Array.from(offsets, BigInt) : offsets;
+  return OffsetArrayType === BigInt64Array ? widened(offsets) : offsets;
 }
 
 function convertValues(data: Data, target: ArrowType, convert: Convert): Data['values'] {
   const values = new target.ArrayType(data.length);
   const isValid = validityOf(data);
+  const words = values instanceof BigInt64Array ? wordsOf(values) : undefined;
   for (let row = 0; row < data.length; row++) {
-    if (!isValid || isValid(row)) values[row] = convert(row);
+    if (isValid && !isValid(row)) continue;
+    const value = convert(row);
+    if (words && typeof value === 'number') writeInt64(words, row * 2, value);
+    else values[row] = value;
   }
   return values;
 }
@@ -67,7 +80,8 @@ function mismatch(from: DataType, to: DataType): Error {
 }
 
 function dateConverter({ values }: Data, bits: 32 | 64): Convert {
-  if (bits === 64) return (row) => BigInt(values[row]) * BigInt(MILLIS_PER_DAY);
+  // A day has 84,375 times 2^10 milliseconds, so the product is exact past 2^53 too.
+  if (bits === 64) return (row) => values[row] * MILLIS_PER_DAY;
   const words = wordsOf(values);
   return (row) => {
     const days = readInt64(words, row * 2) / MILLIS_PER_DAY;
@@ -79,7 +93,7 @@ function dateConverter({ values }: Data, bits: 32 | 64): Convert {
 
 /** From uint32 to int64, or back. */
 function uint32Converter({ values }: Data, bits: number): Convert {
-  if (bits === 64) return (row) => BigInt(values[row]);
+  if (bits === 64) return (row) => values[row];
   const words = wordsOf(values);
   return (row) => {
     const value = readInt64(words, row * 2);
@@ -101,7 +115,12 @@ function float16Converter({ values }: Data, bits: number): Convert {
 /** From seconds to milliseconds, or back. */
 function secondsConverter({ values }: Data, unit: TimeUnit): Convert {
   const bits = values.BYTES_PER_ELEMENT * 8;
+  const words = bits === 64 ? wordsOf(values) : undefined;
   return (row) => {
+    const ticks = words ? readInt64(words, row * 2) : Number.NaN;
+    const usual = unit === 's' ? ticks / 1000 : ticks * 1000;
+    const isWhole = unit !== 's' || usual * 1000 === ticks;
+    if (isWhole && Number.isSafeInteger(ticks) && Number.isSafeInteger(usual)) return usual;
     const given = BigInt(values[row]);
     const result = unit === 's' ? given / 1000n : given * 1000n;
     const isExact = unit === 's' ? given % 1000n === 0n : result === BigInt.asIntN(bits, result);

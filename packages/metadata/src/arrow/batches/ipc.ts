@@ -9,7 +9,7 @@ import {
   Type,
   tableToIPC,
 } from 'apache-arrow';
-import { checkFilled, newBitmap, offsetsOf } from '../layout.ts';
+import { checkFilled, newBitmap, offsetsOf, widened } from '../layout.ts';
 import { copyBits } from './bits.ts';
 import { copyOffsets } from './concat.ts';
 import {
@@ -101,7 +101,7 @@ function addRanges(data: Data, nodes: number[], body: Uint8Array[]): void {
   const offsets = start === 0 ? given : new Int32Array(given.length);
   if (start !== 0) copyOffsets(given, offsets, 0, -start);
   const isLarge = data.type.OffsetArrayType === BigInt64Array;
-  body.push(bytesIn(isLarge ? BigInt64Array.from(offsets, BigInt) : offsets, 0, offsets.length));
+  body.push(bytesIn(isLarge ? widened(offsets) : offsets, 0, offsets.length));
   const [child] = data.children;
   if (child) addColumn(child.slice(start, end - start), nodes, body);
   else body.push(bytesIn(data.values, start, end));
