@@ -69,6 +69,7 @@ const PLAN: readonly (readonly [Input, readonly Job[]])[] = [
   [{ shape: 'long non-ASCII text', rows: 50_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
   [{ shape: 'mostly null', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
   [{ shape: 'decimals and timestamps', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
+  [{ shape: 'long ids, flags and offsets', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
   [{ shape: 'narrow', rows: 100_000 }, [['files of 10 rows', smallFiles]]],
   [{ shape: 'narrow', rows: 10_000_000, runs: 1 }, [APPEND, RAW, ...KEYED, SCAN]],
   [{ shape: 'quoted', rows: 5_000_000, runs: 1 }, [APPEND]],

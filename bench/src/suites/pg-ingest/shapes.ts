@@ -65,6 +65,12 @@ export const SHAPES = {
     ['sent', 'timestamptz', (_, random) => instant(random)],
     ['due', 'date', (_, random) => instant(random).slice(0, 10)],
   ],
+  'long ids, flags and offsets': [
+    ['id', 'bigint', (row) => `17000000${String(row).padStart(11, '0')}`],
+    ['is_paid', 'boolean', (_, random) => random.pick(['true', 'false'])],
+    ['sent', 'timestamptz', (_, random) => instant(random).replace('Z', '+01')],
+    ['opens', 'time', (_, random) => instant(random).slice(11, 19)],
+  ],
 } satisfies Record<string, Shape>;
 
 export type ShapeName = keyof typeof SHAPES;

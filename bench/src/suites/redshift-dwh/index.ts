@@ -24,5 +24,6 @@ export default async function suite(bench: Bench): Promise<void> {
   await compareTinyFiles(site);
   await compareEmbedded(site, 1000, 3);
   await compareEmbedded(site, 100_000, 1);
+  await compareEmbedded(site, 1_000_000, 1);
   await compareShapes(site);
 }
