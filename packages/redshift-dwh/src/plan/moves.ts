@@ -29,8 +29,9 @@ export interface Vanished {
 }
 
 /**
- * Pairs each new file with a vanished one that has its name but for `.gz`, with one at an earlier
- * location whose path ends as its own does, or with one whose version a renaming would have kept.
+ * Pairs each new file with one at an earlier location whose path ends as its own does, or with a
+ * vanished one whose version a renaming would have left as its own is. Those that remain are paired
+ * by their path with or without `.gz`.
  *
  * @param paths Each new file's path below its location, by URL.
  */
@@ -39,10 +40,10 @@ export function pairFiles(
   paths: ReadonlyMap<string, string>,
   { elsewhere, here }: Vanished,
 ): Move[] {
-  const byName = new Map(here.map(({ id, url }) => [withoutGz(url), id]));
+  const byUrl = new Map(here.map(({ id, url }) => [url, id]));
   const byEnding = new Map<string, number>();
   for (const { id, url } of elsewhere.toSorted((a, b) => a.id - b.id)) {
-    const steps = withoutGz(url).split(/[/\\]/);
+    const steps = url.split(/[/\\]/);
     for (const start of steps.keys()) byEnding.set(steps.slice(start).join('/'), id);
   }
   const byStamp = new Map<string, number[]>();
@@ -51,20 +52,33 @@ export function pairFiles(
     ids.push(file.id);
     byStamp.set(stampOf(file), ids);
   }
-  const taken = new Set<number>();
-  return withOwnId(landed).flatMap((file) => {
-    const earlierId =
-      byName.get(withoutGz(file.url)) ??
-      byEnding.get(withoutGz(paths.get(file.url) ?? '')) ??
-      byStamp.get(stampOf(file))?.pop();
-    if (earlierId === undefined || taken.has(earlierId)) return [];
-    taken.add(earlierId);
-    return { id: file.id, earlierId };
-  });
+  const pathOf = (file: LoadedFile) => paths.get(file.url) ?? '';
+  return pairInRounds(withOwnId(landed), [
+    (file) => byEnding.get(pathOf(file)) ?? byStamp.get(stampOf(file))?.pop(),
+    (file) => byUrl.get(toggleGz(file.url)) ?? byEnding.get(toggleGz(pathOf(file))),
+  ]);
 }
 
-function withoutGz(path: string): string {
-  return path.replace(/\.gz$/i, '');
+/** No file, new or earlier, is in two pairs. */
+function pairInRounds(
+  files: readonly LoadedFile[],
+  rounds: readonly ((file: LoadedFile) => number | undefined)[],
+): Move[] {
+  const moves = new Map<number, Move>();
+  const taken = new Set<number>();
+  for (const earlierIdOf of rounds) {
+    for (const file of files.filter(({ id }) => !moves.has(id))) {
+      const earlierId = earlierIdOf(file);
+      if (earlierId === undefined || taken.has(earlierId)) continue;
+      taken.add(earlierId);
+      moves.set(file.id, { id: file.id, earlierId });
+    }
+  }
+  return [...moves.values()];
+}
+
+function toggleGz(path: string): string {
+  return path.endsWith('.gz') ? path.slice(0, -'.gz'.length) : `${path}.gz`;
 }
 
 /** The ETag, or the size and modification time. A renaming moves the change time. */
