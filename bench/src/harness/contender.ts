@@ -55,3 +55,8 @@ export async function pythonJob(file: string, name: string, args: unknown): Prom
   const inPeers = (path: string) => fileURLToPath(new URL(`../../peers/${path}`, import.meta.url));
   return [await findPython(), inPeers('run_job.py'), inPeers(file), name, JSON.stringify(args)];
 }
+
+/** For a slow contender that does not decide the ratio. */
+export function once(contender: Contender): Contender {
+  return { ...contender, runs: 1 };
+}

@@ -1,3 +1,7 @@
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+export function bytesOf(values: ArrayBufferView): Buffer {
+  return Buffer.from(values.buffer, values.byteOffset, values.byteLength);
+}
+
+export function viewOf(values: ArrayBufferView): DataView {
+  return new DataView(values.buffer, values.byteOffset, values.byteLength);
 }

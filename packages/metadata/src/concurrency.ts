@@ -32,11 +32,16 @@ export function chunksOf<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size));
 }
 
+/** Aborts when `signal` does. Node warns of a leak once more than ten listen to one signal. */
+export function ownSignal(signal: AbortSignal | undefined): AbortSignal {
+  return AbortSignal.any(signal ? [signal] : []);
+}
+
 /** Waits, or rejects with the signal's reason. */
 export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  // Node warns of a leak once more than ten timers listen to one signal.
-  const own = signal && AbortSignal.any([signal]);
-  await setTimeout(Math.ceil(milliseconds), undefined, { signal: own }).catch(() => {});
+  await setTimeout(Math.ceil(milliseconds), undefined, { signal: ownSignal(signal) }).catch(
+    () => {},
+  );
   signal?.throwIfAborted();
 }
 

@@ -1,4 +1,4 @@
-export { chunksOf, mapConcurrently, pause, unlessAborted } from './concurrency.ts';
+export { chunksOf, mapConcurrently, ownSignal, pause, unlessAborted } from './concurrency.ts';
 export { readDocument } from './document.ts';
 export * from './errors.ts';
 export { stringifyJson } from './exact-json.ts';

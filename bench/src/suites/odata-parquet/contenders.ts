@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { commandOf, runPython } from '@lakekit/testkit';
-import { type Contender, nodeJob, pythonJob } from '../../harness/contender.ts';
+import { type Contender, nodeJob, once, pythonJob } from '../../harness/contender.ts';
 
 export const JOBS = new URL('./jobs.js', import.meta.url);
 const PEERS = {
@@ -72,26 +72,22 @@ export class Contenders {
   }
 
   async peer(name: keyof typeof PEERS, task: Task = {}): Promise<Contender> {
-    const command = await this.#python(PEERS[name], task);
+    const { urls, types } = this.#served;
+    const args = { urls, types, out: this.#out, ...task };
+    const command = await pythonJob('odata-parquet/download.py', PEERS[name], args);
     return task.writes === false
       ? { name, role: 'peer', command }
       : this.#writing(name, 'peer', command);
   }
 
-  async fetchingAlone(): Promise<Contender> {
-    const command = await this.#python('only_fetch');
-    return { name: 'fetching alone', role: 'floor', command, runs: 1 };
+  fetchingAlone(): Promise<Contender> {
+    return fetchingAlone(this.#served.urls).then(once);
   }
 
   encodingAlone(options: object = {}): Contender {
     const args = { ...this.#served.table, url: this.#served.urls[0], options };
     const command = nodeJob(JOBS, 'onlyEncode', args);
     return { name: 'parquet-wasm alone', role: 'floor', command, runs: 1 };
-  }
-
-  #python(job: string, task: Task = {}): Promise<string[]> {
-    const { urls, types } = this.#served;
-    return pythonJob('odata-parquet/download.py', job, { urls, types, out: this.#out, ...task });
   }
 
   #writing(name: string, role: Contender['role'], command: string[], file = this.#out): Contender {
@@ -111,4 +107,10 @@ export interface Task {
   /** Finds the types from all the rows. */
   readonly infers?: true;
   readonly shape?: 'labels' | 'wide';
+}
+
+/** Asks for what the job needs, and does nothing with it. */
+export async function fetchingAlone(urls: readonly string[]): Promise<Contender> {
+  const command = await pythonJob('odata-parquet/download.py', 'only_fetch', { urls });
+  return { name: 'fetching alone', role: 'floor', command };
 }

@@ -1,5 +1,5 @@
 import { type CbsStandIn, generateCbsTable } from '@lakekit/testkit/odata/index';
-import type { Bench, Contender } from '../../harness/contender.ts';
+import { type Bench, type Contender, once } from '../../harness/contender.ts';
 import { Contenders, type Task } from './contenders.ts';
 import { info, search, unchanged } from './look-ups.ts';
 import {
@@ -23,10 +23,6 @@ type Workloads<Each> = Record<
 const LABELS = ['RegioS_label', 'Perioden_label', 'Measure_label', 'Measure_unit'];
 const PERIOD_PARTS = ['Perioden_start', 'Perioden_end', 'Perioden_frequency'];
 
-const once = async (contender: Contender | Promise<Contender>) => ({
-  ...(await contender),
-  runs: 1,
-});
 const asText = (names: string[]) => Object.fromEntries(names.map((name) => [name, 'string']));
 const wide = (regions: number, measures: number) =>
   generateCbsTable({ regions, years: 20, measures }).v3;
@@ -38,13 +34,13 @@ const fastPeers = (all: Contenders, task?: Task) => [
 const againstBest = (all: Contenders) => [
   all.cbs('cbs'),
   ...fastPeers(all),
-  once(all.peer('DuckDB')),
+  all.peer('DuckDB').then(once),
   all.encodingAlone(),
 ];
 const againstAll = (all: Contenders) => [
   ...againstBest(all),
   once(all.library()),
-  once(all.peer('ndjson, then pyarrow')),
+  all.peer('ndjson, then pyarrow').then(once),
   all.fetchingAlone(),
 ];
 const orders = (all: Contenders) => [
@@ -61,8 +57,11 @@ export default async function suite(bench: Bench): Promise<void> {
   const regions = scaled(2000);
   await compare(bench, () => serveTable(observations(regions)), usualWorkloads(bench, regions));
   await compare(bench, () => serveCopies(Math.max(scaled(200), 2)), {
-    'v4, 20M observations': (all) =>
-      [all.cbs('cbs'), all.peer('tuned pyarrow'), all.fetchingAlone()].map(once),
+    'v4, 20M observations': (all) => [
+      once(all.cbs('cbs')),
+      all.peer('tuned pyarrow').then(once),
+      all.fetchingAlone(),
+    ],
   });
   await compare(bench, () => serveTable(observations(1)), {
     'v4, 1,000 observations': (all) => [...againstBest(all), all.library()],
@@ -97,8 +96,8 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
       once(all.cbs('cbs --workers 0', '--workers', '0')),
       ...fastPeers(all),
       all.peer('DuckDB'),
-      once(all.peer('pandas')),
-      once(all.peer('ndjson, then pyarrow')),
+      all.peer('pandas').then(once),
+      all.peer('ndjson, then pyarrow').then(once),
       all.encodingAlone(),
       all.fetchingAlone(),
     ],
@@ -126,7 +125,7 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
     '2M, types from all rows': (all) => [
       all.get('get --two-pass', '--two-pass'),
       all.peer('tuned pyarrow', { infers: true }),
-      once(all.peer('polars', { infers: true })),
+      all.peer('polars', { infers: true }).then(once),
     ],
     '200k of the 2M by --where': async (_, service) => {
       const filter = encodeURIComponent("Measure eq 'M000001'");

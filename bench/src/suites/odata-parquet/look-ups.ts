@@ -4,7 +4,7 @@ import { downloadCbsDataset } from '@lakekit/odata-parquet';
 import { commandOf } from '@lakekit/testkit';
 import type { CbsStandIn } from '@lakekit/testkit/odata/index';
 import { type Contender, nodeJob, pythonJob } from '../../harness/contender.ts';
-import { JOBS } from './contenders.ts';
+import { fetchingAlone, JOBS } from './contenders.ts';
 import type { Service } from './services.ts';
 
 const WORDS = 'banen fryslan';
@@ -54,10 +54,4 @@ function command(args: string[], pick: (report: Record<string, unknown>) => unkn
 
 function library(job: string, args: object): Contender {
   return { name: 'library', role: 'ours', command: nodeJob(JOBS, job, args) };
-}
-
-/** Asks for what the job needs, and does nothing with it. */
-async function fetchingAlone(urls: readonly string[]): Promise<Contender> {
-  const command = await pythonJob('odata-parquet/download.py', 'only_fetch', { urls });
-  return { name: 'fetching alone', role: 'floor', command };
 }

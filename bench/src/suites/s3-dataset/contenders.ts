@@ -1,7 +1,7 @@
 import { cp, readdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { mergeDatasets } from '@lakekit/s3-dataset';
-import type { Contender } from '../../harness/contender.ts';
+import { type Contender, once } from '../../harness/contender.ts';
 import type { Args } from './jobs.ts';
 import { type Place, type Rig, writing } from './rig.ts';
 
@@ -14,11 +14,6 @@ export interface Setup {
   readonly url: string;
   readonly input: string;
   readonly by: string[];
-}
-
-/** For a slow contender that does not decide the ratio. */
-function once(contender: Contender): Contender {
-  return { ...contender, runs: 1 };
 }
 
 /** Its defaults are never the fastest peer, and take up to half a minute. */

@@ -1,5 +1,5 @@
 import type * as Sdk from '@aws-sdk/client-glue';
-import type { Progress } from '@lakekit/metadata';
+import { ownSignal, type Progress } from '@lakekit/metadata';
 import { GlueError } from '../errors.ts';
 import { fold } from '../names.ts';
 import {
@@ -10,7 +10,6 @@ import {
   isThrottling,
   MAX_ATTEMPTS,
   nameOf,
-  ownSignal,
 } from './failures.ts';
 import type { Tuning } from './shared-columns.ts';
 

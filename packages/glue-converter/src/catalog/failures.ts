@@ -17,11 +17,6 @@ export async function backOff(attempt: number, signal: AbortSignal | undefined):
   await pause(longest * (0.5 + Math.random() / 2), signal);
 }
 
-/** Node warns of a leak once more than ten requests listen to one signal. */
-export function ownSignal(signal: AbortSignal | undefined): AbortSignal {
-  return AbortSignal.any(signal ? [signal] : []);
-}
-
 export function nameOf(error: unknown): string {
   return error instanceof Error ? error.name : '';
 }

@@ -2,13 +2,14 @@ import type * as Sdk from '@aws-sdk/client-s3';
 import {
   isDataKey,
   isOpenWriteMarker,
+  ownSignal,
   type Partition,
   parsePartitionPath,
   parseS3Url,
   type RunOptions,
 } from '@lakekit/metadata';
 import { asFolder, fold } from '../names.ts';
-import { awsError, ignoring, ownSignal } from './failures.ts';
+import { awsError, ignoring } from './failures.ts';
 
 export interface S3Connection extends Pick<RunOptions, 'signal' | 'onProgress'> {
   readonly sdk: typeof Sdk;

@@ -1,3 +1,4 @@
+export { bytesOf, viewOf } from '../byte-view.ts';
 export {
   batchFromColumns,
   batchFromRows,
@@ -15,7 +16,7 @@ export { type RowIndices, takeData, takeRows } from './batches/take.ts';
 export { ColumnBuilder, grown } from './build/builder.ts';
 export type { StringBuilder } from './build/bytes.ts';
 export { createBuilder } from './build/nested.ts';
-export { bytesOf, createData, offsetsOf, readInt64, validityOf, wordsOf } from './layout.ts';
+export { createData, offsetsOf, readInt64, validityOf, wordsOf } from './layout.ts';
 export type { Reader } from './read/scalars.ts';
 export { jsonReader, textReader } from './read/text.ts';
 export { valueReader } from './read/values.ts';

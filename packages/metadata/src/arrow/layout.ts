@@ -91,11 +91,19 @@ export function readInt64(words: Int32Array, at: number): number {
   return (words[at + 1] as number) * TWO_TO_32 + ((words[at] as number) >>> 0);
 }
 
+/** The 64-bit integer that starts at this word, or NaN if it is no safe integer. */
+export function readSafeInt64(words: Int32Array, at: number, signed: boolean): number {
+  const value = readInt64(words, at);
+  return Number.isSafeInteger(value) && (signed || value >= 0) ? value : Number.NaN;
+}
+
+/** The signed 128-bit integer that starts at this word, or NaN if it is no safe integer. */
+export function readSafeInt128(words: Int32Array, at: number): number {
+  const low = readSafeInt64(words, at, true);
+  return readInt64(words, at + 2) === (low < 0 ? -1 : 0) ? low : Number.NaN;
+}
+
 export function writeInt64(words: Int32Array, at: number, safeInteger: number): void {
   words[at] = safeInteger;
   words[at + 1] = Math.floor(safeInteger / TWO_TO_32);
-}
-
-export function bytesOf(values: ArrayBufferView): Buffer {
-  return Buffer.from(values.buffer, values.byteOffset, values.byteLength);
 }

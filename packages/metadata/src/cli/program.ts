@@ -61,6 +61,10 @@ export function action<Args extends unknown[]>(
 export async function runProgram(program: Command): Promise<void> {
   // The AWS SDK's notice about future Node versions is for who installs it, not for every run.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  // Node 20 has no `navigator`, without which pg loads all of `fetch` to learn where it runs.
+  if (!('navigator' in globalThis)) {
+    Object.assign(globalThis, { navigator: { userAgent: 'Node.js' } });
+  }
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` that has seen enough is no failure.
     if (error.code === 'EPIPE') process.exit();

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeUtf8 } from '../arrow/values/utf8.ts';
+import { bytesOf, viewOf } from '../byte-view.ts';
 import { MAX_TYPE_DEPTH } from '../types/data-type.ts';
 import { BACKSLASH, codeUnitAt, ESCAPED_BYTES, unescapeBytes } from './escapes.ts';
 import { JsonSyntaxError } from './syntax-error.ts';
@@ -53,8 +54,8 @@ export class JsonCursor {
   #encoding: { isUtf8?: boolean } = {};
 
   constructor(bytes: Uint8Array, line = 1) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    this.bytes = bytesOf(bytes);
+    this.view = viewOf(bytes);
     this.end = bytes.length;
     this.line = line;
   }

@@ -1,4 +1,4 @@
-import { bytesOf, offsetsOf } from '@lakekit/metadata/arrow';
+import { bytesOf, offsetsOf, viewOf } from '@lakekit/metadata/arrow';
 import type { Data } from 'apache-arrow';
 
 interface Entry {
@@ -20,7 +20,7 @@ export class CodeBook {
   numbersOf(data: Data): Int32Array {
     const offsets = offsetsOf(data);
     const bytes = bytesOf(data.values);
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const view = viewOf(bytes);
     const numbers = new Int32Array(data.length);
     let entry: Entry | undefined;
     for (let row = 0; row < numbers.length; row++) {

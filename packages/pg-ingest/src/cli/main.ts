@@ -14,9 +14,6 @@ import { addDatabaseFlag, addLoadFlags, type LoadFlags, optionsFromFlags } from 
 
 const DEFAULT_FOLDER = 'pg-ingest-data';
 
-// Node 20 has no `navigator`, without which pg loads all of `fetch` to learn where it runs.
-Object.assign(globalThis, 'navigator' in globalThis ? {} : { navigator: { userAgent: 'Node.js' } });
-
 /** Only a person at a terminal gets a database unasked. A job that lost its settings must fail. */
 async function withDefaultDatabase<Options extends DatabaseOptions>(
   context: CommandContext,

@@ -5,9 +5,10 @@ import { LIKELY_WORDS, QUALIFIERS, SURE_WORDS } from './column-words.ts';
 const COMPOUND = /(?<!^suri)(?<=...)(?:name|naam|nummer|plaats|code|type)$/;
 const LETTER_RUNS = ['abcdefghijklmnopqrstuvwxyz', 'xyz'].map((run) => [...run].join('_'));
 
-const SURE = new Set(wordsOf(SURE_WORDS));
-const NOUNS = new Set([...SURE, ...wordsOf(LIKELY_WORDS)]);
-const KNOWN = new Set([...NOUNS, ...wordsOf(QUALIFIERS)]);
+type Vocabulary = Record<'sure' | 'nouns' | 'known', ReadonlySet<string>>;
+
+/** Read when first needed, as the types below a header mostly give it away. */
+let vocabulary: Vocabulary | undefined;
 
 /** One cell of a file's first row, and the values in its column. */
 export interface TopCell {
@@ -42,19 +43,27 @@ function wordsOf(text: string): string[] {
   return words.filter((word) => word !== '');
 }
 
-function isIn(words: ReadonlySet<string>, word: string): boolean {
+function readVocabulary(): Vocabulary {
+  const sure = new Set(wordsOf(SURE_WORDS));
+  const nouns = new Set([...sure, ...wordsOf(LIKELY_WORDS)]);
+  return { sure, nouns, known: new Set([...nouns, ...wordsOf(QUALIFIERS)]) };
+}
+
+function isIn(list: keyof Vocabulary, word: string): boolean {
+  vocabulary ??= readVocabulary();
+  const words = vocabulary[list];
   const stems = [word, word.replace(/(?:s|id)$/, ''), word.replace(/ies$/, 'y')];
   return stems.some((stem) => words.has(stem)) || COMPOUND.test(word);
 }
 
 /** `Surname`, `username` or `Country Code 2`, but not `Kansas City` or `Manager`. */
 function isSureName(words: readonly string[]): boolean {
-  return words.every((word) => isIn(KNOWN, word)) && words.some((word) => isIn(SURE, word));
+  return words.every((word) => isIn('known', word)) && words.some((word) => isIn('sure', word));
 }
 
 function isLikelyName(words: readonly string[]): boolean {
   const last = words.at(-1);
-  return last !== undefined && (isIn(NOUNS, last) || words.every((word) => isIn(KNOWN, word)));
+  return last !== undefined && (isIn('nouns', last) || words.every((word) => isIn('known', word)));
 }
 
 /** `k` or `#`, above longer values. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { createRequire } from 'node:module';
 import type * as Sdk from '@aws-sdk/client-s3';
-import { s3ClientSettings } from '@lakekit/metadata';
+import { ownSignal, s3ClientSettings } from '@lakekit/metadata';
 import type { StorageOptions, StoreOptions } from '../options.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -29,7 +29,7 @@ export async function connectToS3(options: StoreOptions & StorageOptions): Promi
   // An import would first scan the module for the names that it exports.
   const sdk = createRequire(import.meta.url)('@aws-sdk/client-s3') as typeof Sdk;
   const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-  const signal = options.signal && AbortSignal.any([options.signal]);
+  const signal = options.signal && ownSignal(options.signal);
   // Each request under way listens to it.
   if (signal) setMaxListeners(0, signal);
   const { sse, sseKmsKeyId, tags = {} } = options;

@@ -1,4 +1,5 @@
 import { type Data, type RecordBatch, Type } from 'apache-arrow';
+import { viewOf } from '../../byte-view.ts';
 import {
   checkOffset,
   createData,
@@ -130,8 +131,8 @@ function takeBytes(
   offsets: Int32Array,
   rows: Int32Array,
 ): void {
-  const input = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const output = new DataView(taken.buffer);
+  const input = viewOf(bytes);
+  const output = viewOf(taken);
   const [lastInput, lastOutput] = [bytes.length - 12, taken.length - 12];
   for (let at = 0; at < rows.length; at++) {
     const start = offsets[at] as number;

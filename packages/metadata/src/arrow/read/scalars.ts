@@ -1,7 +1,8 @@
 import { isAscii } from 'node:buffer';
 import type { Data } from 'apache-arrow';
+import { bytesOf, viewOf } from '../../byte-view.ts';
 import { type TimeUnit, type TypeOfKind, UNIT_DIGITS } from '../../types/data-type.ts';
-import { bytesOf, offsetsOf, readInt64, validityOf, wordsOf } from '../layout.ts';
+import { offsetsOf, readInt64, readSafeInt128, validityOf, wordsOf } from '../layout.ts';
 import { MILLIS_PER_DAY } from '../values/calendar.ts';
 import { formatScaled } from '../values/decimal.ts';
 import { float16FromBits } from '../values/float.ts';
@@ -25,12 +26,10 @@ export function floatReader({ values }: Data, type: TypeOfKind<'float'>): Reader
 
 export function decimalReader(data: Data, { scale }: TypeOfKind<'decimal'>): Reader<string> {
   const words = wordsOf(data.values);
-  const view = new DataView(words.buffer, words.byteOffset, words.byteLength);
+  const view = viewOf(words);
   return (row) => {
-    const low = readInt64(words, row * 4);
-    const isSmall =
-      Number.isSafeInteger(low) && readInt64(words, row * 4 + 2) === (low < 0 ? -1 : 0);
-    if (isSmall) return formatScaled(low, scale);
+    const small = readSafeInt128(words, row * 4);
+    if (!Number.isNaN(small)) return formatScaled(small, scale);
     const high = view.getBigInt64(row * 16 + 8, true);
     return formatScaled((high << 64n) + view.getBigUint64(row * 16, true), scale);
   };

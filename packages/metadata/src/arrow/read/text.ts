@@ -1,6 +1,6 @@
 import type { Data } from 'apache-arrow';
 import type { DataType, TypeOfKind } from '../../types/data-type.ts';
-import { readInt64, validityOf, wordsOf } from '../layout.ts';
+import { readSafeInt64, validityOf, wordsOf } from '../layout.ts';
 import { formatFloat } from '../values/float.ts';
 import { formatDate, formatTimestamp } from '../values/temporal.ts';
 import {
@@ -93,10 +93,9 @@ function presentTextReader(data: Data, type: DataType): Reader<string> {
 function integerTextReader({ values }: Data, type: TypeOfKind<'int'>): Reader<string> {
   if (type.bits < 64) return (row) => `${values[row]}`;
   const words = wordsOf(values);
-  const least = type.signed ? Number.MIN_SAFE_INTEGER : 0;
   return (row) => {
-    const value = readInt64(words, row * 2);
-    return value >= least && value <= Number.MAX_SAFE_INTEGER ? `${value}` : String(values[row]);
+    const value = readSafeInt64(words, row * 2, type.signed);
+    return Number.isNaN(value) ? String(values[row]) : `${value}`;
   };
 }
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Data } from 'apache-arrow';
-import { bytesOf, getBit, offsetsOf, readInt64, wordsOf } from '../../arrow/layout.ts';
+import { getBit, offsetsOf, readSafeInt64, readSafeInt128, wordsOf } from '../../arrow/layout.ts';
 import {
   bytesReader,
   childOf,
@@ -14,7 +14,7 @@ import { textReader } from '../../arrow/read/text.ts';
 import { mapped } from '../../arrow/read/values.ts';
 import { civilFromDays, daysFromCivil, SECONDS_PER_DAY } from '../../arrow/values/calendar.ts';
 import { ValueError } from '../../arrow/values/value-error.ts';
-import { viewOf } from '../../byte-view.ts';
+import { bytesOf, viewOf } from '../../byte-view.ts';
 import { type DataType, isNested, type TypeOfKind } from '../../types/data-type.ts';
 import { quoteArrayItem } from '../literals.ts';
 import { isSqlArray } from '../types.ts';
@@ -129,20 +129,18 @@ function decimalWriter(data: Data, type: TypeOfKind<'decimal'>, output: CopyOutp
   if (scale < 1 || scale > 9) return writeAny;
   const words = wordsOf(data.values);
   return (row) => {
-    const low = readInt64(words, row * 4);
-    const high = readInt64(words, row * 4 + 2);
-    if (Number.isSafeInteger(low) && high === (low < 0 ? -1 : 0)) output.decimal(low, scale);
-    else writeAny(row);
+    const scaled = readSafeInt128(words, row * 4);
+    if (Number.isNaN(scaled)) writeAny(row);
+    else output.decimal(scaled, scale);
   };
 }
 
 function longWriter({ values }: Data, type: TypeOfKind<'int'>, output: CopyOutput): FieldWriter {
   const words = wordsOf(values);
-  const least = type.signed ? Number.MIN_SAFE_INTEGER : 0;
   return (row) => {
-    const value = readInt64(words, row * 2);
-    if (value >= least && value <= Number.MAX_SAFE_INTEGER) output.integer(value);
-    else output.ascii(String(values[row]));
+    const value = readSafeInt64(words, row * 2, type.signed);
+    if (Number.isNaN(value)) output.ascii(String(values[row]));
+    else output.integer(value);
   };
 }
 
