@@ -1,4 +1,5 @@
 export { Spool, type SpoolEntry } from '../arrow/source/spool.ts';
+export { isBooleanWord } from '../arrow/values/boolean.ts';
 export { readDocument } from '../document/document.ts';
 export { messageOf } from '../errors.ts';
 export { redact, registerSecret, registerSecretsIn } from '../redact.ts';

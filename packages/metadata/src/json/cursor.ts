@@ -26,7 +26,10 @@ const ZERO = 0x30;
 const LETTER_E = 0x65;
 /** A sign, the characters of a number that a double certainly keeps, and the byte after them. */
 const PLAIN_NUMBER_BYTES = 17;
+/** The last four bytes of each literal. */
 const NULL_WORD = Buffer.from('null').readInt32LE();
+const TRUE_WORD = Buffer.from('true').readInt32LE();
+const FALSE_WORD = Buffer.from('alse').readInt32LE();
 const ESCAPE_START = /^\\(u[0-9a-fA-F]{0,3})?$/;
 
 function isAscii(byte: number): boolean {
@@ -211,8 +214,7 @@ export class JsonCursor {
   /** Moves past `null`, if that is the next value. */
   skipNull(): boolean {
     if (this.peek() !== NULL_START) return false;
-    if (this.wordAt(this.at) === NULL_WORD) this.at += 4;
-    else this.#skipWord('null');
+    this.#skipLiteral('null', NULL_WORD);
     return true;
   }
 
@@ -223,8 +225,8 @@ export class JsonCursor {
     else if (byte === OPEN_OBJECT) this.#skipObject();
     else if (byte === OPEN_ARRAY) this.#skipArray();
     else if (byte === NULL_START) this.skipNull();
-    else if (byte === 0x74) this.#skipWord('true');
-    else if (byte === 0x66) this.#skipWord('false');
+    else if (byte === 0x74) this.#skipLiteral('true', TRUE_WORD);
+    else if (byte === 0x66) this.#skipLiteral('false', FALSE_WORD);
     else throw this.unexpected('a value');
   }
 
@@ -276,14 +278,16 @@ export class JsonCursor {
     throw this.unexpected('a digit');
   }
 
-  #skipWord(word: string): void {
-    for (let index = 1; index < word.length; index++) {
-      const byte = this.#byteAt(this.at + index);
-      if (byte === word.charCodeAt(index)) continue;
-      if (byte === END) this.at = this.end;
-      throw this.unexpected('a value');
-    }
-    this.at += word.length;
+  /** The cursor stands at the literal's first letter. */
+  #skipLiteral(literal: string, ending: number): void {
+    if (this.wordAt(this.at + literal.length - 4) !== ending) throw this.#badLiteral(literal);
+    this.at += literal.length;
+  }
+
+  #badLiteral(literal: string): JsonSyntaxError {
+    const found = this.bytes.toString('latin1', this.at, this.at + literal.length);
+    if (literal.startsWith(found)) this.at = this.end;
+    return this.unexpected('a value');
   }
 
   #skipObject(): void {

@@ -5,6 +5,7 @@ import type { RecordSink } from './record-decoder.ts';
 import { JsonSyntaxError } from './syntax-error.ts';
 
 const MAX_RECORD_BYTES = 64 * 1024 * 1024;
+const LARGE_CHUNK_BYTES = 16 * 1024;
 /** White space and closing brackets: a line that starts with one is part of an indented record. */
 const CONTINUATIONS = Buffer.from(' \t}]');
 
@@ -58,13 +59,19 @@ export class RecordStream {
     // Only the first lines are joined to a record that was cut short, so the rest is not copied.
     const split = this.#pendingBytes > 0 ? chunk.indexOf(LINE_FEED, this.#neededBytes) + 1 : 0;
     if (split > 0) this.#add(chunk.subarray(0, split));
-    if (split < chunk.length) this.#add(chunk.subarray(split));
+    const end = Math.max(endOfWholeLines(chunk), split);
+    if (split < end) this.#add(chunk.subarray(split, end));
+    if (end < chunk.length) this.#keep(chunk.subarray(end));
   }
 
   #add(chunk: Uint8Array): void {
+    this.#keep(chunk);
+    if (this.#pendingBytes >= this.#neededBytes) this.#drain(false);
+  }
+
+  #keep(chunk: Uint8Array): void {
     this.#pending.push(chunk);
     this.#pendingBytes += chunk.length;
-    if (this.#pendingBytes >= this.#neededBytes) this.#drain(false);
   }
 
   end(): void {
@@ -150,6 +157,15 @@ export class RecordStream {
     const { source } = this.#options;
     return source === undefined ? `Line ${line}` : `${source}, line ${line}`;
   }
+}
+
+/**
+ * The short last line of a large chunk waits for the rest of it. A record that is cut short takes
+ * rare branches all through the reader, and V8 then compiles each of those functions again.
+ */
+function endOfWholeLines(chunk: Uint8Array): number {
+  const end = chunk.lastIndexOf(LINE_FEED) + 1;
+  return chunk.length >= LARGE_CHUNK_BYTES && end > chunk.length / 2 ? end : chunk.length;
 }
 
 function measureValue(cursor: JsonCursor): { end: number; broken?: JsonSyntaxError } {

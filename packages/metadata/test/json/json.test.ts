@@ -168,6 +168,14 @@ describe('decoding JSON', () => {
     expect(() => stream.push(Buffer.from('{"s":"0123456789'))).toThrow(/longer than 10 bytes/);
   });
 
+  it('reads every record of large chunks, the last without a line end too', async () => {
+    const rows = Array.from({ length: 5000 }, (_, id) => ({ id }));
+    const text = rows.map((row) => JSON.stringify(row)).join('\n');
+    const ids = schema({ id: 'int32' });
+    expect(await read(text, ids, {}, 20_000)).toEqual(rows);
+    await expect(read(text.slice(0, -1), ids, {}, 20_000)).rejects.toThrow('Line 5000');
+  });
+
   it.each([1, 7, 1000])('rejects bad records and goes on, in chunks of %i', async (size) => {
     const lines = [
       '\ufeff{"id":1,"l":["a"],"b":false}',

@@ -1,8 +1,9 @@
+import { isBooleanWord } from '@lakekit/metadata/internal/runtime';
 import { QUOTED } from '../read/records.ts';
 import type { Rows } from '../read/rows.ts';
 import { COMMA, DOT, MINUS, ZERO } from '../values/ascii.ts';
 import { findNonDigit } from '../values/byte-scan.ts';
-import { countCharacters, isBooleanWord, isMissingMarker } from '../values/cell-kinds.ts';
+import { countCharacters, isMissingMarker } from '../values/cell-kinds.ts';
 import {
   ANY_ORDER,
   DAY_OR_MONTH_FIRST,

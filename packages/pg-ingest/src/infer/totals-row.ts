@@ -158,9 +158,11 @@ async function addUp(chunks: AsyncIterable<Rows>, suspect: SuspectRow): Promise<
   for await (const { records, data, count } of chunks) {
     for (const record of data.subarray(0, count)) {
       if (records.lineOf(record) === suspect.line) continue;
-      const cells = records.cells(record);
-      const mayBeSubtotal = suspect.odds > GAP_ODDS && cells.some(looksLikeSuspect);
-      for (const sum of sums) sum.add(cells[sum.column] ?? '', mayBeSubtotal);
+      const mayBeSubtotal = suspect.odds > GAP_ODDS && records.cells(record).some(looksLikeSuspect);
+      for (const sum of sums) {
+        const cell = records.cell(record, sum.column);
+        if (cell !== '') sum.add(cell, mayBeSubtotal);
+      }
     }
   }
   return sums;

@@ -1,3 +1,4 @@
+import { isBooleanWord } from '@lakekit/metadata/internal/runtime';
 import { COMMA, DOT } from './ascii.ts';
 import { scanDatetime } from './datetimes.ts';
 import { scanNumber } from './numbers.ts';
@@ -8,21 +9,10 @@ const MISSING =
 const SPREADSHEET_ERROR = /^#(?:DIV\/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)$/;
 /** The commonest values, which need no bytes to be told. */
 const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
-const [TRUE, FALSE] = [Buffer.from('true'), Buffer.from('false')];
 
 /** What stands for "no value" among numbers, dates or booleans. Among text it is text. */
 export function isMissingMarker(text: string): boolean {
   return MISSING.test(text) || SPREADSHEET_ERROR.test(text);
-}
-
-/** `true` or `false`, in any case. */
-export function isBooleanWord(bytes: Uint8Array, start: number, end: number): boolean {
-  const word = end - start === TRUE.length ? TRUE : FALSE;
-  if (end - start !== word.length) return false;
-  for (let at = 0; at < word.length; at++) {
-    if (((bytes[start + at] as number) | 0x20) !== word[at]) return false;
-  }
-  return true;
 }
 
 export type CellKind = 'missing' | 'number' | 'datetime' | 'boolean' | 'word';
@@ -32,7 +22,7 @@ export function kindOfCell(cell: string): CellKind {
   const text = cell.trim();
   if (PLAIN_NUMBER.test(text)) return 'number';
   if (isMissingMarker(text)) return 'missing';
-  if (text.length > FALSE.length && !/\d/.test(text)) return 'word';
+  if (text.length > 'false'.length && !/\d/.test(text)) return 'word';
   const bytes = Buffer.from(text);
   const { length } = bytes;
   if (isBooleanWord(bytes, 0, length)) return 'boolean';

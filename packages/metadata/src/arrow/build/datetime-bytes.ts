@@ -13,6 +13,8 @@ const DAY_LENGTH = '2024-01-31'.length;
 const CLOCK_LENGTH = '09:30:00'.length;
 const OFFSET_LENGTH = '+01:00'.length;
 const SHORT_OFFSET_LENGTH = '+01'.length;
+/** Too large for any part of a date or time. Unlike NaN, it keeps the arithmetic in integers. */
+const NO_PAIR = 10_000;
 
 /** What the last scan read. It is reused, to avoid an allocation. */
 export const dateTime = { seconds: 0.5, nanos: 0, hasOffset: false, offset: 0 };
@@ -63,42 +65,39 @@ function isSign(byte: number | undefined): boolean {
 
 function scanDays(bytes: Uint8Array, at: number): number {
   if (bytes[at + 4] !== DASH || bytes[at + 7] !== DASH) return Number.NaN;
-  return daysFromCivil(
-    digitsAt(bytes, at, 4),
-    digitsAt(bytes, at + 5, 2),
-    digitsAt(bytes, at + 8, 2),
-  );
+  const year = pairAt(bytes, at) * 100 + pairAt(bytes, at + 2);
+  if (year >= NO_PAIR) return Number.NaN;
+  return daysFromCivil(year, pairAt(bytes, at + 5), pairAt(bytes, at + 8));
 }
 
 function scanClock(bytes: Uint8Array, at: number): number {
   if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
-  return secondOfDay(
-    digitsAt(bytes, at, 2),
-    digitsAt(bytes, at + 3, 2),
-    digitsAt(bytes, at + 6, 2),
-  );
+  return secondOfDay(pairAt(bytes, at), pairAt(bytes, at + 3), pairAt(bytes, at + 6));
 }
 
 function scanOffset(bytes: Uint8Array, at: number, end: number): number {
   const hasMinutes = end - at === OFFSET_LENGTH;
   if (hasMinutes && bytes[at + 3] !== COLON) return Number.NaN;
-  const minutes = hasMinutes ? digitsAt(bytes, at + 4, 2) : 0;
-  const seconds = secondOfDay(digitsAt(bytes, at + 1, 2), minutes, 0);
+  const minutes = hasMinutes ? pairAt(bytes, at + 4) : 0;
+  const seconds = secondOfDay(pairAt(bytes, at + 1), minutes, 0);
   return bytes[at] === DASH ? 0 - seconds : seconds;
 }
 
 function scanNanos(bytes: Uint8Array, at: number, end: number): number {
   const count = end - at - 1;
   if (bytes[at] !== POINT || count < 1 || count > 9) return Number.NaN;
-  return digitsAt(bytes, at + 1, count) * (POWERS_OF_TEN[9 - count] as number);
+  let fraction = 0;
+  for (let place = at + 1; place < end; place++) {
+    const digit = (bytes[place] as number) - ZERO;
+    if (digit >>> 0 > 9) return Number.NaN;
+    fraction = fraction * 10 + digit;
+  }
+  return fraction * (POWERS_OF_TEN[9 - count] as number);
 }
 
-function digitsAt(bytes: Uint8Array, start: number, count: number): number {
-  let number = 0;
-  for (let at = start; at < start + count; at++) {
-    const digit = (bytes[at] as number) - ZERO;
-    if (digit < 0 || digit > 9) return Number.NaN;
-    number = number * 10 + digit;
-  }
-  return number;
+/** The number that two digits spell, or `NO_PAIR`. */
+function pairAt(bytes: Uint8Array, at: number): number {
+  const tens = (bytes[at] as number) - ZERO;
+  const ones = (bytes[at + 1] as number) - ZERO;
+  return tens >>> 0 > 9 || ones >>> 0 > 9 ? NO_PAIR : tens * 10 + ones;
 }

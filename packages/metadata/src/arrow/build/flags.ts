@@ -1,5 +1,6 @@
 import type { TypeOfKind } from '../../types/data-type.ts';
 import { setBit } from '../layout.ts';
+import { isBooleanWord } from '../values/boolean.ts';
 import { ColumnBuilder, grown } from './builder.ts';
 
 export class NullBuilder extends ColumnBuilder<TypeOfKind<'null'>> {
@@ -29,6 +30,11 @@ export class BoolBuilder extends ColumnBuilder<TypeOfKind<'bool'>> {
   override appendText(text: string): void {
     const word = text.toLowerCase();
     this.append(word === 'true' || word === 'false' ? word === 'true' : text);
+  }
+
+  override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
+    if (isBooleanWord(bytes, start, end)) this.append(end - start === 'true'.length);
+    else super.appendUtf8(bytes, start, end);
   }
 
   override truncate(length: number): void {

@@ -5,7 +5,15 @@ import { parseScaled } from '../values/decimal.ts';
 import { float16FromBits, float16ToBits, parseFloatText } from '../values/float.ts';
 import { ValueError } from '../values/value-error.ts';
 import { ColumnBuilder, grown } from './builder.ts';
-import { long, POWERS_OF_TEN, scanLongInteger, scanned, scanPlainNumber } from './digits.ts';
+import {
+  long,
+  POWERS_OF_TEN,
+  SAFE_DIGITS,
+  scanLongInteger,
+  scanned,
+  scanPlainNumber,
+} from './digits.ts';
+import { readLongFraction } from './long-fraction.ts';
 
 const MAX_INTEGER_DIGITS = 20;
 const BIG_POWERS_OF_TEN = Array.from(POWERS_OF_TEN, (_, power) => 10n ** BigInt(power));
@@ -71,8 +79,9 @@ export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    if (scanPlainNumber(bytes, start, end)) {
-      this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+    if (end - start <= SAFE_DIGITS + 1 && scanPlainNumber(bytes, start, end)) {
+      const { digits, decimals } = scanned;
+      this.#appendNumber(decimals === 0 ? digits : digits / (POWERS_OF_TEN[decimals] as number));
     } else if (this.type.bits === 64 && scanLongInteger(bytes, start, end)) {
       this.storeRounded(long.rounded, long.low);
     } else super.appendUtf8(bytes, start, end);
@@ -93,6 +102,14 @@ export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
   }
 }
 
+/** NaN for a number that needs a full parse. */
+function readFloat(bytes: Uint8Array, start: number, end: number): number {
+  if (end - start > SAFE_DIGITS + 1) return readLongFraction(bytes, start, end);
+  if (!scanPlainNumber(bytes, start, end)) return Number.NaN;
+  // Both operands are exact, so the one division rounds as a full parse would.
+  return scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number);
+}
+
 /** A fraction is rounded to the nearest float, as the type asks. A whole number must fit exactly. */
 export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
   readonly #isDouble = this.type.bits === 64;
@@ -108,9 +125,9 @@ export class FloatBuilder extends NumberBuilder<TypeOfKind<'float'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    // Both operands are exact, so the one division rounds as a full parse would.
-    if (!scanPlainNumber(bytes, start, end)) super.appendUtf8(bytes, start, end);
-    else this.#appendNumber(scanned.digits / (POWERS_OF_TEN[scanned.decimals] as number));
+    const value = readFloat(bytes, start, end);
+    if (Number.isNaN(value)) super.appendUtf8(bytes, start, end);
+    else this.#appendNumber(value);
   }
 
   #appendNumber(value: number): void {
