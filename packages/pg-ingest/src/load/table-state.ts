@@ -1,5 +1,5 @@
 import type { Session } from '@lakekit/metadata/postgres';
-import { identifier, join, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { identifier, join, sql, tableIdentifier } from '@lakekit/metadata/sql';
 import type { IngestOptions } from '../options.ts';
 import type { LoadPlan, PlanContext, Target } from '../plan/load-plan.ts';
 
@@ -12,7 +12,7 @@ export async function holdsRows(session: Session, target: Target): Promise<boole
 }
 
 /** The columns that may be text only because no load has brought a value. */
-export function probeEmptyColumns(
+export async function probeEmptyColumns(
   session: Session,
   target: Target,
   { evolve, types }: IngestOptions,
@@ -23,11 +23,13 @@ export function probeEmptyColumns(
   const names = (existing?.columns ?? [])
     .filter((column) => column.type === 'text' && column.default === null && mayRetype(column.name))
     .map(({ name }) => name);
-  return findEmpty(
-    session,
-    sql`(select * from ${tableIdentifier(target)} limit ${PROBE_ROWS}) t`,
-    names,
+  if (names.length === 0) return new Set();
+  // One pass for all the columns, as a wide table has hundreds.
+  const tests = names.map((name) => sql`bool_or(${identifier(name)} <> '')`);
+  const { rows } = await session.queryText(
+    sql`select ${join(tests)} from (select * from ${tableIdentifier(target)} limit ${PROBE_ROWS}) t`,
   );
+  return new Set(names.filter((_, at) => rows[0]?.[at] !== 't'));
 }
 
 /** The context again, in which only columns count as empty that the plan retypes and that really are. */
@@ -36,25 +38,16 @@ export async function confirmEmptyColumns(
   plan: LoadPlan,
   context: PlanContext,
 ): Promise<PlanContext> {
-  const emptyColumns = await findEmpty(session, tableIdentifier(plan.target), retypedColumns(plan));
+  const emptyColumns = new Set<string>();
+  for (const name of retypedColumns(plan)) {
+    const { rowCount } = await session.query(
+      sql`select from ${tableIdentifier(plan.target)} where ${identifier(name)} <> '' limit 1`,
+    );
+    if (rowCount === 0) emptyColumns.add(name);
+  }
   return { ...context, emptyColumns };
 }
 
 export function retypedColumns({ columns }: LoadPlan): string[] {
   return columns.filter(({ change }) => change === 'retype').map(({ name }) => name);
-}
-
-async function findEmpty(
-  session: Session,
-  from: Sql,
-  names: readonly string[],
-): Promise<Set<string>> {
-  if (names.length === 0) return new Set();
-  const tests = names.map(
-    (name) => sql`exists (select from source where ${identifier(name)} <> '')`,
-  );
-  const { rows } = await session.queryText(
-    sql`with source as not materialized (select * from ${from}) select ${join(tests)}`,
-  );
-  return new Set(names.filter((_, at) => rows[0]?.[at] === 'f'));
 }
