@@ -110,6 +110,18 @@ describe.skipIf(!server)('a table that its owner has changed', () => {
   });
 });
 
+describe.skipIf(!server)('a row that a constraint refuses', () => {
+  it.each([
+    ['id int primary key', 'id\n1\n1\n', 'To update rows by key'],
+    ['id int check (id > 0)', 'id\n1\n-1\n', 'leave out bad rows'],
+  ])('gets no advice about types or nulls: %s', async (columns, content, advice) => {
+    const table = await made(columns);
+    const { message } = await table.load(content).catch((error) => error);
+    expect(message).toContain(advice);
+    expect(message).not.toMatch(/no value|a type that/);
+  });
+});
+
 describe.skipIf(!server)('the aggregate', () => {
   it('can be asked for after the load, and follows a new name', async () => {
     const table = fresh();

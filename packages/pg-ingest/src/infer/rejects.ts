@@ -20,6 +20,8 @@ export interface NumberedReject extends Reject {
   /** Whether its key could be read, so that it is not taken for a row that the file lacks. */
   readonly hasKey: boolean;
   readonly remedy?: string | undefined;
+  /** Set if its values fit their types, and a constraint or a trigger refused it. */
+  readonly breaksRule?: boolean;
 }
 
 /** The bad rows of a load. One too many is an error. */
@@ -50,9 +52,9 @@ export class Rejects {
   }
 
   /** If the type or the notation is what is wrong, leaving rows out would lose good ones. */
-  #adviceOn({ column, value }: Reject): string {
+  #adviceOn({ column, value, breaksRule }: NumberedReject): string {
     if (this.max > 0) return `Correct them, or raise ${optionName('maxRejects')}.`;
-    if (column === null || !value)
+    if (column === null || !value || breaksRule)
       return `Correct it, or leave out bad rows with ${optionName('maxRejects')}.`;
     return `Correct the value, or give the column a type that holds it. If it means "no value", pass ${optionName('null', excerpt(value))}.`;
   }

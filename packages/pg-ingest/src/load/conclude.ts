@@ -23,7 +23,7 @@ export async function conclude(
   const leavesOut = files.some(({ source }) => keptPositions(source, options.columns));
   const rejects = job.rejects.all
     .toSorted((a, b) => a.row - b.row)
-    .map(({ row, hasKey, remedy, ...reject }) => reject);
+    .map(({ row, hasKey, remedy, breaksRule, ...reject }) => reject);
   if (rejects.length > 0) {
     const stored = leavesOut ? rejects.map((reject) => withoutLeftOutValues(reject, job)) : rejects;
     await keepRejects(transaction, decision.rejects, loadId, stored);

@@ -8,6 +8,7 @@ import { ROW } from './staging.ts';
 
 /** Bad data, a constraint, a check option, a trigger's `raise`, and a value too large to index. */
 const ROW_ERROR = /^(?:22|23|44|P0|54000)/;
+const DATA_EXCEPTION = '22';
 
 export function isRowError(error: unknown): boolean {
   const report = serverReportOf(error);
@@ -108,6 +109,7 @@ async function rejectAll(
           record: records.textOf(record),
           row: lineOffset + line,
           hasKey: !blamed || !job.plan.key.includes(blamed),
+          breaksRule: !blamed && !report.sqlState.startsWith(DATA_EXCEPTION),
           remedy:
             report.sqlState === '23505' && job.plan.mode === 'append'
               ? `To update rows by key, pass ${optionName('key')}.`
