@@ -7,7 +7,7 @@ import { describeReject, Rejects } from './infer/rejects.ts';
 import { withoutCopies } from './input/copies.ts';
 import { type FileInput, listInputs } from './input/list.ts';
 import { Scratch } from './input/scratch.ts';
-import { openFiles, sourcesOf } from './read/open.ts';
+import { openFiles, refuseUnusedSheet, sourcesOf } from './read/open.ts';
 import { count, type ReadOptions, readShape } from './read/options.ts';
 
 export interface ScanOptions extends ReadOptions {
@@ -64,6 +64,7 @@ async function scan(
     options,
     scratch,
   );
+  refuseUnusedSheet(all, options);
   const files = options.force ? all : await withoutCopies(all, options);
   if (format === 'jsonl') {
     const { scanJsonLines } = await import('./arrow/json-lines.ts');

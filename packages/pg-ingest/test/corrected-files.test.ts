@@ -1,4 +1,6 @@
 import { rmSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { seededRandom } from '@lakekit/testkit';
 import { usePostgres } from '@lakekit/testkit/vitest';
 import { describe, expect, it } from 'vitest';
 import { failure, tableIn, useFiles, useFolders } from './harness.ts';
@@ -76,6 +78,102 @@ describe.skipIf(!server)('an appended file that is sent again', () => {
     const table = fresh();
     await table.loadFrom(file(SALES, 'a.csv'), before);
     expect(await table.loadFrom(file(SALES, 'b.csv'), after)).toMatchObject({ status: 'skipped' });
+  });
+});
+
+describe.skipIf(!server)('an export that overlaps the one before', () => {
+  const range = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => from + at);
+  const csv = (header, rows) => `${header}\n${rows.join('\n')}\n`;
+  const ids = (numbers) =>
+    csv(
+      'id,v',
+      numbers.map((id) => `${id},x`),
+    );
+  const json = (numbers) => numbers.map((id) => `{"id":${id}}\n`).join('');
+  const weekByShop = (day) =>
+    csv(
+      'shop,day,n',
+      range(1, 9)
+        .flatMap((shop) => range(day, day + 3).map((each) => `s${shop},2024-01-1${each},1`))
+        .sort((a, b) => crc32(a + day) - crc32(b + day)),
+    );
+
+  it.each([
+    ['a window that slides', ids(range(1, 70)), ids(range(11, 80))],
+    ['a window with the newest first', ids(range(1, 70).reverse()), ids(range(11, 80).reverse())],
+    ['a window that comes late', ids(range(11, 80)), ids(range(1, 70))],
+    ['a window of seven rows', ids(range(1, 7)), ids(range(2, 8))],
+    [
+      'a window with a corrected row',
+      ids(range(1, 70)),
+      ids(range(11, 80)).replace('68,x', '68,y'),
+    ],
+    [
+      'a window with a new column',
+      ids(range(1, 70)),
+      csv(
+        'w;v;id',
+        range(11, 80).map((id) => `a;"x";${id}`),
+      ),
+    ],
+    ['a window of dated rows in no order', weekByShop(1), weekByShop(2)],
+    ['a window of JSON', json(range(1, 70)), json(range(11, 80))],
+    ['one row at the edge', ids(range(1, 200)), ids(range(200, 400))],
+    ['two rows at the edge', ids(range(1, 20)), ids(range(19, 40))],
+    ['four rows at the edge', ids(range(1, 6)), ids(range(3, 9))],
+    ['a day inside its month', ids(range(11, 14)), ids(range(1, 30))],
+  ])('stops the load, in one run or two: %s', async (_, first, second) => {
+    const [a, b] = ['east', 'west'].map((name) => name + (first[0] === '{' ? '.jsonl' : '.csv'));
+    const [table, folder] = [fresh(), folderOf({ [a]: first })];
+    const { inserted } = await table.loadFrom(folder.path);
+    folder.put({ [b]: second });
+    for (const each of [table, fresh()]) {
+      await expect(each.loadFrom(folder.path)).rejects.toMatchObject(
+        failure('FILE_OVERLAPS', b, `rows of ${a}`, 'key', 'fileColumn'),
+      );
+    }
+    expect(await table.rows('select count(*) from $t')).toEqual([String(inserted)]);
+  });
+
+  it.each([
+    ['few different rows', 4, 200, ''],
+    ['rows of one day that repeat', 300, 300, '2024-01-01 '],
+    ['rows that seldom repeat', 20_000, 300, '2024-01-01 '],
+    ['small files', 500, 6, '2024-01-01 '],
+  ])('is not seen in rows that are equal by chance: %s', async (_, kinds, rows, prefix) => {
+    const random = seededRandom(kinds);
+    const day = () =>
+      csv(
+        'item,n',
+        range(1, rows).map(() => `${prefix}p${random.below(kinds)},1`),
+      );
+    const folder = folderOf(Object.fromEntries(range(1, 40).map((at) => [`${at}.csv`, day()])));
+    expect(await fresh().loadFrom(folder.path)).toMatchObject({ inserted: 40 * rows });
+  });
+
+  it('is not seen in lists with no date that name some of the same things', async () => {
+    const visitors = (step) => ids(range(0, 299).map((at) => (at * step + step) % 307));
+    const folder = folderOf({ 'mon.csv': visitors(5), 'tue.csv': visitors(11) });
+    expect(await fresh().loadFrom(folder.path)).toMatchObject({ inserted: 600 });
+  });
+
+  it('is not seen in a sorted list that starts with an early row of the one before', async () => {
+    const other = range(9, 300).map((id) => `${id},y`);
+    const folder = folderOf({
+      'mon.csv': ids(range(1, 300)),
+      'tue.csv': csv('id,v', ['8,x', ...other]),
+    });
+    expect(await fresh().loadFrom(folder.path)).toMatchObject({ inserted: 593 });
+  });
+
+  it('is found by the checksums that the ledger documents', async () => {
+    const table = fresh();
+    const rows = range(1, 8).map((length) => ['é'.repeat(length), '', `a"${'b'.repeat(length)}`]);
+    const lines = rows.map(([a, b, c]) => `${a};${b};"${c.replace('"', '""')}"`);
+    await table.load(csv('a;b;c', lines));
+    const [[samples]] = await table.query(`select fingerprint -> 'samples' from pg_ingest_files
+      join pg_ingest_tables using (table_id) where table_name = '$t'`);
+    expect(JSON.parse(samples)).toEqual(rows.map((row) => crc32(row.join())));
   });
 });
 

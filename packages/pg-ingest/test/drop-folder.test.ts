@@ -160,6 +160,18 @@ describe.skipIf(!server)('a folder of snapshots', () => {
     ).rejects.toMatchObject(failure('HISTORY_OUT_OF_ORDER'));
   });
 
+  it('stops at an empty one, which a load without missing passes over with a warning', async () => {
+    const table = fresh();
+    const folder = folderOf({ '2024-01-01.csv': status('a') });
+    await table.loadFrom(folder.path, history);
+    folder.put({ '2024-01-02.csv': '' });
+    await expect(table.loadFrom(folder.path, { missing: 'close' })).rejects.toMatchObject(
+      failure('FILE_EMPTY', '2024-01-02.csv'),
+    );
+    await table.loadFrom(folder.path);
+    expect(table.warnings).toContainEqual(failure('FILE_SKIPPED', '2024-01-02.csv'));
+  });
+
   it('names the time that lets a snapshot follow a version from after its date', async () => {
     const table = fresh();
     const folder = folderOf({ '2024-01-01.csv': status('a') });

@@ -125,6 +125,16 @@ describe.skipIf(!server)('a file that is cut off', () => {
     expect(await table.rows()).toEqual(['1|10']);
   });
 
+  it('stops a first load of two files only if their names show one export job', async () => {
+    const [whole, unended] = ['id,n\n1,10\n', 'id,n\n2,2'];
+    const daily = folderOf({ 's-2024-01-01.csv': whole, 's-2024-01-02.csv': unended });
+    await expect(fresh().loadFrom(daily.path)).rejects.toMatchObject(
+      failure('FILE_CUT_OFF', 's-2024-01-02.csv'),
+    );
+    const unlike = folderOf({ 'export.csv': whole, 'typed.csv': unended });
+    expect(await fresh().loadFrom(unlike.path)).toMatchObject({ inserted: 2 });
+  });
+
   it('stops the load of a folder whose other files all end with a line end', async () => {
     const table = fresh();
     const folder = folderOf({ 'a.csv': 'id,n\n1,10\n', 'b.csv': 'id,n\n2,20\n' });

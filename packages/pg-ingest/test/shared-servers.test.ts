@@ -72,6 +72,42 @@ describe.skipIf(!server)('a role that may write only the table', () => {
     );
   });
 
+  it("is refused a second ledger when it may not read the table's first", async () => {
+    const db = await server.createDatabase();
+    const urlOf = (username) => Object.assign(new URL(db), { username }).href;
+    for (const role of ['ann', 'bo']) {
+      await asAdmin(
+        db,
+        `create role ${role} login password '${new URL(db).password}'; create schema ${role}_etl authorization ${role}`,
+      );
+    }
+    const [first, second] = [tableIn(db, file), tableIn(db, file)];
+    const loadAs = (table, role, options) =>
+      table.load('id\n1\n', { db: urlOf(role), ledgerSchema: `${role}_etl`, ...options });
+    await first.load('id\n1\n');
+    await second.query(
+      `create table $t (id bigint); grant select, insert on $t, ${first.name} to ann, bo`,
+    );
+
+    await loadAs(second, 'ann');
+    expect(await loadAs(second, 'ann')).toMatchObject({ status: 'skipped' });
+    const conflict = (schema) => failure('SETTINGS_CONFLICT', `"${schema}"`, 'redefine');
+    await expect(loadAs(second, 'bo')).rejects.toMatchObject(conflict('ann_etl'));
+    await expect(second.load('id\n1\n')).rejects.toMatchObject(conflict('ann_etl'));
+    await expect(loadAs(first, 'bo')).rejects.toMatchObject(conflict('public'));
+    expect(await first.rows(`table $t union all table ${second.name}`)).toEqual(['1', '1']);
+    expect(second.warnings.map(({ code }) => code)).toEqual(['ALREADY_LOADED']);
+
+    await asAdmin(
+      db,
+      'grant usage, create on schema ann_etl to bo; grant select, insert, update, delete on all tables in schema ann_etl to bo',
+    );
+    expect(await loadAs(second, 'bo', { ledgerSchema: undefined })).toMatchObject({
+      status: 'skipped',
+    });
+    expect(await loadAs(first, 'bo', { redefine: true })).toMatchObject({ inserted: 1 });
+  });
+
   it('shares a ledger schema between tables of one name, which it may create', async () => {
     const table = tableIn(await server.createDatabase(), file);
     await table.query('create schema east; create schema west');

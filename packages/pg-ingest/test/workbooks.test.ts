@@ -164,6 +164,17 @@ describe('a sheet', () => {
     expect(await read({ sheet })).toMatchObject({ names: ['name'], rows: [['Ann']] });
   });
 
+  it.skipIf(!server)('is refused as an option where no file is a workbook', async () => {
+    const [table, options] = [tableIn(server.url, file), { sheet: 'Jan' }];
+    const csv = file('id,name\n3,Cy\n', 'feb.csv');
+    const refusal = failure('OPTION_INVALID', 'feb.csv is not one');
+    await expect(scanAll(csv, options)).rejects.toMatchObject(refusal);
+    await expect(table.loadFrom(csv, options)).rejects.toMatchObject(refusal);
+    const book = file(workbookOf({ Jan: TABLE }, {}), 'jan.xlsx');
+    await table.loadFrom(book, options);
+    expect(await table.loadFrom([book, csv], options)).toMatchObject({ inserted: 1 });
+  });
+
   it('must be named if several have data', async () => {
     const sheets = { Empty: [], Jan: TABLE, Feb: TABLE.slice(0, 2) };
     await expect(read(sheets)).rejects.toMatchObject(failure('LAYOUT_AMBIGUOUS', '"Jan", "Feb"'));

@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { keptPositions } from '../copy/kept-fields.ts';
+import type { IngestError } from '../errors.ts';
 import { type PassOptions, readBytes } from '../input/file.ts';
 import type { ReadOptions } from '../read/options.ts';
 import type { NonRow, Rows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
 import { CR, LF } from '../values/ascii.ts';
 import { columnNames } from '../values/names.ts';
+import { type FileEnds, OverlapSearch } from './repeated-rows.ts';
+import { rowChecksum } from './row-checksum.ts';
 
 const SAMPLE_ROWS = 8;
 const HEAD_BYTES = 4096;
@@ -37,13 +40,18 @@ export class TrackedSource {
   readonly source: Source;
   /** How many records at the start, with the header, an earlier load has brought. */
   loadedRecords = 0;
+  /** Once it has been read: why it seems to have rows of another file, if it does. */
+  overlap: IngestError | undefined;
   readonly #whole: Source;
+  readonly #others: FileEnds | undefined;
   readonly #options: ReadOptions;
   #fingerprint: Fingerprint | undefined;
   #head: Promise<number> | undefined;
   #passes = 0;
 
-  constructor(source: Source, options: ReadOptions) {
+  /** @param others The files whose rows it must not repeat. It joins them once it has been read. */
+  constructor(source: Source, options: ReadOptions, others: FileEnds | undefined) {
+    this.#others = others;
     this.#whole = source;
     this.#options = options;
     this.source = { ...source, rows: (pass) => this.#newRows(pass) };
@@ -72,15 +80,18 @@ export class TrackedSource {
    * It gives nothing if it lacks one of the sampled columns.
    */
   async findRows({ samples, fields }: Pick<Fingerprint, 'samples' | 'fields'>) {
-    const names = this.#fieldNames();
-    const positions = fields?.map((name) => names?.indexOf(name) ?? -1);
-    if (positions?.includes(-1)) return undefined;
+    const positions = this.#positionsOf(fields);
+    if (fields && !positions) return undefined;
     const wanted = new Set(samples);
     const found = new Set<number>();
     let first: number | undefined;
     for await (const rows of this.#whole.rows({ signal: this.#options.signal })) {
       const data = rows.data.subarray(0, rows.count);
-      const sums = checksumsOf(rows, data, names ? positions : this.#sampledPositions());
+      const sums = checksumsOf(
+        rows,
+        data,
+        this.#fieldNames() ? positions : this.#sampledPositions(),
+      );
       first ??= sums[0];
       for (const sum of sums) if (wanted.has(sum)) found.add(sum);
     }
@@ -110,7 +121,12 @@ export class TrackedSource {
       lastByte = chunk.at(-1) || chunk.at(-2) || lastByte;
       return hash.update(chunk);
     };
+    // A file that has grown is not searched, as only its new records are added.
+    const others = this.loadedRecords === 0 ? this.#others : undefined;
+    const search = others?.files ? new OverlapSearch(others) : undefined;
+    const positionsInOthers = this.#positionsOf(others?.fields);
     for await (const rows of this.#whole.rows({ ...pass, hash: { update } })) {
+      search?.scan(rows, positionsInOthers ?? this.#sampledPositions());
       records += rows.records.count;
       const data = rows.data.subarray(0, rows.count);
       const checksums = (some: typeof data) => checksumsOf(rows, some, this.#sampledPositions());
@@ -132,6 +148,16 @@ export class TrackedSource {
       lastSamples,
       fields: names && this.#sampledPositions()?.map((position) => names[position] as string),
     };
+    this.overlap = search?.findOverlap(this.name, this.#fingerprint);
+    this.#others?.add(this.name, this.#fingerprint);
+  }
+
+  /** Where it has the columns that another file was sampled by, if it has them all. */
+  #positionsOf(fields: Fingerprint['fields']): number[] | undefined {
+    if (!fields) return undefined;
+    const names = this.#fieldNames();
+    const positions = fields.map((name) => names?.indexOf(name) ?? -1);
+    return positions.includes(-1) ? undefined : positions;
   }
 
   /** Only a delimited file has the same fields in every row. */
@@ -147,14 +173,8 @@ export class TrackedSource {
   }
 }
 
-/** For each of these records, of its values at the positions, or else of its whole text. */
 function checksumsOf({ records }: Rows, data: Rows['data'], positions: number[] | undefined) {
-  return Array.from(data, (record) => {
-    if (!positions)
-      return crc32(records.bytes.subarray(records.starts[record], records.ends[record]));
-    const cells = records.cells(record);
-    return crc32(positions.map((position) => cells[position]).join());
-  });
+  return Array.from(data, (record) => rowChecksum(records, record, positions));
 }
 
 /** Like a header, the records that are left out are neither counted nor kept. */

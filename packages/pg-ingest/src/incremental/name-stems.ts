@@ -15,6 +15,11 @@ export function fullStemOf(name: string): string {
   return stemsOf(name).at(-1) as string;
 }
 
+/** The same for names that differ only in numbers, as those from one export job do. */
+export function patternOf(name: string): string {
+  return name.replace(/\d+/g, '0');
+}
+
 /** Finds the files whose name is the same as a given one, adds to it, or is the start of it. */
 export class StemIndex<File extends { readonly name: string }> {
   readonly #byFullStem = new Map<string, File[]>();

@@ -53,7 +53,7 @@ export class Opener {
       return await sourcesOf({ format: 'csv', files: [file] }, this.#options);
     } catch (error) {
       if (!skipsEmpty || !isLakekitError(error, 'FILE_EMPTY')) throw error;
-      warn(this.#options, 'FILE_SKIPPED', `Skipped ${file.name}, as it is empty.`);
+      warnOfEmpty(file.name, this.#options);
       return [];
     }
   }
@@ -77,6 +77,10 @@ export class Opener {
     }
     return { ...opened, files };
   }
+}
+
+export function warnOfEmpty(name: string, options: ReadOptions): void {
+  warn(options, 'FILE_SKIPPED', `Skipped ${name}, as it is empty.`);
 }
 
 /** Valid UTF-8 with more than ASCII in it, which text in another encoding hardly ever is. */

@@ -1,18 +1,16 @@
 import { groupBy, optionName, warn } from '@lakekit/metadata/internal/runtime';
-import { IngestError } from '../errors.ts';
 import type { InputEntry } from '../input/entry.ts';
+import { refuseUnusedSheet } from '../read/open.ts';
 import type { Source } from '../read/source.ts';
 import { AppendedFiles } from './appended-files.ts';
 import { TrackedSource } from './fingerprint.ts';
 import { KeyedFiles } from './keyed-files.ts';
-import { type LoadedFile, stampOf } from './loaded-file.ts';
-import type { Opener } from './opener.ts';
+import { byLoadOrder, type LoadedFile, stampOf } from './loaded-file.ts';
+import { type Opener, warnOfEmpty } from './opener.ts';
+import { FileEnds } from './repeated-rows.ts';
 import { findNewest } from './snapshots.ts';
 import { planSteps, type Step, type StepContext, takesSnapshots } from './steps.ts';
 import { Timeline } from './timeline.ts';
-
-/** In a first load, from this many files on, all of which end with a line end, one that does not is taken as cut off. */
-const MIN_WHOLE_FILES = 2;
 
 export interface PendingContext extends StepContext {
   readonly opener: Opener;
@@ -48,7 +46,13 @@ export async function findPending(
           input.filter((entry) => !skippable.has(entry)),
           isFolder && isPartial,
         );
-  const files = sources.map((source) => new TrackedSource(source, options));
+  if (skippable.size === 0)
+    refuseUnusedSheet(
+      sources.map(({ file }) => file),
+      options,
+    );
+  const ends = 'rows' in input ? undefined : endsOfLoaded(context);
+  const files = sources.map((source) => new TrackedSource(source, options, ends));
   const repeats = storesEachRow(context) ? await findRepeats(files, context) : new Map();
   const fresh = files.filter((file) => !repeats.has(file));
   const skipped = [...skippable.values()].flat();
@@ -56,12 +60,22 @@ export async function findPending(
   const steps = fresh.length > 0 ? planSteps(fresh, listedEarly, context) : [];
   const pending = { steps, skipped, repeats };
   warnOfSkipped(pending, context);
+  for (const [{ name }, known] of skippable) if (known.length === 0) warnOfEmpty(name, options);
   return pending;
 }
 
 /** Whether a row that two files have would be in the table twice, and that is not asked for. */
-export function storesEachRow({ choice, options }: PendingContext): boolean {
+function storesEachRow({ choice, options }: PendingContext): boolean {
   return !choice.settings.key && !options.force;
+}
+
+/** With a file column, rows from two files are not the same. */
+function endsOfLoaded(context: PendingContext): FileEnds | undefined {
+  if (!storesEachRow(context) || context.choice.settings.fileColumn !== undefined) return undefined;
+  const ends = new FileEnds();
+  for (const { name, fingerprint } of context.loaded.toSorted(byLoadOrder))
+    ends.add(name, fingerprint);
+  return ends;
 }
 
 async function findSkippable(entries: readonly InputEntry[], context: PendingContext) {
@@ -89,9 +103,12 @@ async function findSkippable(entries: readonly InputEntry[], context: PendingCon
   );
   if ((options.missing ?? 'keep') === 'keep') return skippable;
   // Rows that the input lacks are removed, so all the files of a snapshot are read together.
+  // An empty file is read too, and so stops the load.
   if (!takesSnapshots(context) || entries.some(({ name }) => !timeline.dateOf(name))) return none;
   const dates = new Set(
-    entries.filter((entry) => !skippable.has(entry)).map(({ name }) => timeline.dateOf(name)),
+    entries
+      .filter((entry) => !skippable.get(entry)?.length)
+      .map(({ name }) => timeline.dateOf(name)),
   );
   return new Map([...skippable].filter(([{ name }]) => !dates.has(timeline.dateOf(name))));
 }
@@ -126,27 +143,4 @@ function warnOfSkipped({ skipped, repeats }: Pending, { options }: PendingContex
   const what = names.length === 1 ? `${names[0]}, as its` : `${names.length} files, as their`;
   const message = `Skipped ${what} content has been loaded. ${optionName('force', true)} loads it again.`;
   warn(options, 'ALREADY_LOADED', message);
-}
-
-/** A last row that was cut inside its last value still looks like a row. Call it once they are read. */
-export async function refuseCutOffFiles(
-  { steps }: Pending,
-  { loaded, isFolder, options }: PendingContext,
-) {
-  if (!isFolder || options.force) return;
-  const files = steps.flatMap((step) => step.files).filter(({ source }) => source.format === 'csv');
-  const ends = await Promise.all(
-    files.map(async (file) => (await file.fingerprint()).endsWithLineEnd),
-  );
-  const file = files[ends.indexOf(false)];
-  const earlier = loaded.map(({ fingerprint }) => fingerprint.endsWithLineEnd);
-  const isOnlyOne =
-    ends.length > MIN_WHOLE_FILES && ends.filter((isWhole) => !isWhole).length === 1;
-  if (!file || earlier.includes(false) || !(earlier.includes(true) || isOnlyOne)) return;
-  throw new IngestError(
-    'FILE_CUT_OFF',
-    `The last line of ${file.name} has no line end, as other files of the table have, so it may be cut off.`,
-    'Wait for the whole file. If it is whole, add a line end, or load that file alone.',
-    { details: { file: file.name } },
-  );
 }

@@ -1,63 +1,158 @@
 import { groupBy, optionName } from '@lakekit/metadata/internal/runtime';
 import { IngestError } from '../errors.ts';
-import type { Fingerprint } from './fingerprint.ts';
-import { type Pending, type PendingContext, storesEachRow } from './pending.ts';
+import type { Rows } from '../read/rows.ts';
+import { rowChecksum } from './row-checksum.ts';
 
 /** Most of the eight rows that are sampled at each end of a file. Fewer may be chance. */
 const MIN_SHARED_ROWS = 5;
+/** A file with fewer rows may well be found inside another. */
+const MIN_WHOLE_FILE_ROWS = 3;
+/** Shared rows count if the odds against chance are at least this, for all earlier files together. */
+const MIN_ODDS = 100;
+/** How many of a file's first rows are compared with each other, to learn how often rows repeat. */
+const VARIETY_ROWS = 16_384;
+/** A row that many files start or end with is common, so only the latest of them are kept. */
+const MAX_ENDS_PER_ROW = 16;
+const FILTER_SIZE = 2 ** 18;
+const REPEATED = -1;
+const DATE = /\b\d{4}[-/]\d\d[-/]\d\d|\b\d\d?[-/.]\d\d?[-/.]\d{4}\b/;
 
-interface SampledFile {
+/** The part of a fingerprint that is about rows. */
+interface Samples {
+  readonly samples?: readonly number[];
+  readonly lastSamples?: readonly number[];
+  readonly fields?: readonly string[] | undefined;
+}
+
+/** The checksums of the first or the last rows of a file. */
+interface FileEnd {
   readonly name: string;
-  readonly fingerprint: Fingerprint;
+  readonly side: 'samples' | 'lastSamples';
+  readonly rows: readonly number[];
+}
+
+/** The first and last rows of the files that a table with no key has, and of those read since. */
+export class FileEnds {
+  files = 0;
+  /** The columns that the latest file was sampled by. */
+  fields: readonly string[] | undefined;
+  readonly #byRow = new Map<number, FileEnd[]>();
+  /** Rules out nearly every row, far faster than the map does. */
+  readonly #filter = new Uint8Array(FILTER_SIZE);
+
+  add(name: string, samples: Samples): void {
+    if (!samples.samples?.length) return;
+    this.files++;
+    this.fields = samples.fields;
+    for (const side of ['samples', 'lastSamples'] as const) {
+      const end = { name, side, rows: samples[side] ?? [] };
+      for (const row of new Set(end.rows)) {
+        this.#byRow.set(row, [end, ...this.find(row)].slice(0, MAX_ENDS_PER_ROW));
+        this.#filter[row & (FILTER_SIZE - 1)] = 1;
+      }
+    }
+  }
+
+  has(row: number): boolean {
+    return this.#filter[row & (FILTER_SIZE - 1)] === 1 && this.#byRow.has(row);
+  }
+
+  find(row: number): readonly FileEnd[] {
+    return this.#byRow.get(row) ?? [];
+  }
 }
 
 /**
- * An export of everything so far starts or ends as the one before it did, whatever its name. Call it
- * once the files are read. With a file column, rows from two files are not the same.
+ * Looks for the ends of earlier files among all the rows of a new one. Equal rows are allowed in a
+ * table with no key, so only those count that are unlikely to be equal by chance.
  */
-export async function refuseRepeatedRows({ steps }: Pending, context: PendingContext) {
-  const { choice, loaded } = context;
-  if (!storesEachRow(context) || choice.settings.fileColumn !== undefined) return;
-  const files = steps
-    .flatMap((step) => step.files)
-    .filter(({ source }) => source.format !== 'table');
-  const read = await Promise.all(
-    files.map(async (file) => ({
-      name: file.name,
-      fingerprint: await file.fingerprint(),
-      hasGrown: file.loadedRecords > 0,
-    })),
-  );
-  // A file that has grown is left out, as only its new records are added.
-  const whole = read.filter(({ hasGrown }) => !hasGrown);
-  for (const end of ['samples', 'lastSamples'] as const) {
-    const pair = findSharedRows(whole, [...loaded, ...whole], end);
-    if (!pair) continue;
-    const [file, other] = pair;
-    throw new IngestError(
-      'FILE_OVERLAPS',
-      `${file.name} ${end === 'samples' ? 'starts' : 'ends'} with rows of ${other.name}. Loading both could store rows twice.`,
-      `To update rows by key, pass ${optionName('key')}. If each file is the whole table, pass ${optionName('mode', 'replace')}, ` +
-        `and ${optionName('newest', true)} for a folder. To keep the rows of each file, pass ${optionName('fileColumn')}.`,
-      { details: { file: file.name } },
-    );
+export class OverlapSearch {
+  readonly #ends: FileEnds;
+  /** For each sampled row that the file has, its number there, or `REPEATED`. */
+  readonly #found = new Map<number, number>();
+  readonly #dated = new Set<number>();
+  readonly #firstRows = new Set<number>();
+  #rows = 0;
+
+  constructor(ends: FileEnds) {
+    this.#ends = ends;
+  }
+
+  scan({ records, data, count }: Rows, positions: readonly number[] | undefined): void {
+    for (let at = 0; at < count; at++, this.#rows++) {
+      const record = data[at] as number;
+      const row = rowChecksum(records, record, positions);
+      if (this.#rows < VARIETY_ROWS) this.#firstRows.add(row);
+      if (!this.#ends.has(row)) continue;
+      const isRepeated = this.#found.has(row);
+      this.#found.set(row, isRepeated ? REPEATED : this.#rows);
+      if (!isRepeated && DATE.test(records.textOf(record))) this.#dated.add(row);
+    }
+  }
+
+  /** The error that is to stop the load, if the file overlaps another. Call it once it is scanned. */
+  findOverlap(name: string, own: Samples): IngestError | undefined {
+    const rows = [...(own.samples ?? []), ...(own.lastSamples ?? []), ...this.#found.keys()];
+    const ends = [...new Set(rows.flatMap((row) => this.#ends.find(row)))];
+    const alike = ends.find((end) => countShared(end.rows, own[end.side]) >= MIN_SHARED_ROWS);
+    if (alike) {
+      const verb = alike.side === 'samples' ? 'starts' : 'ends';
+      return overlap(name, `${verb} with rows of ${alike.name}`);
+    }
+    const inside = ends.find((end) => this.#hasRunOf(end) || this.#hasDatedRowsOf(end));
+    const which = inside?.side === 'samples' ? 'first' : 'last';
+    return inside && overlap(name, `repeats the ${which} rows of ${inside.name}`);
+  }
+
+  /** Whether the rows stand in the same order here. A few do, where one file follows the other. */
+  #hasRunOf({ rows, side }: FileEnd): boolean {
+    const starts = rows.flatMap((row, at) => (this.#isOnce(row) ? this.#placeOf(row) - at : []));
+    return [...groupBy(starts, (start) => start)].some(([start, { length: shared }]) => {
+      const outside = side === 'lastSamples' ? -start : start + rows.length - this.#rows;
+      const whole =
+        outside > 0 ? rows.length - outside : Math.max(rows.length, MIN_WHOLE_FILE_ROWS);
+      const isRun = shared >= Math.min(whole, MIN_SHARED_ROWS);
+      return isRun && this.#isBeyondChance(this.#rowsPerRepeat(), shared);
+    });
+  }
+
+  /** An export of the last days may be in any order. Rows with no date may come on any day. */
+  #hasDatedRowsOf({ rows }: FileEnd): boolean {
+    const shared = new Set(rows.filter((row) => this.#isOnce(row) && this.#dated.has(row))).size;
+    // By the birthday problem, about this many different rows are possible.
+    const possible = (this.#rowsPerRepeat() * Math.min(this.#rows, VARIETY_ROWS)) / 2;
+    // Half the odds, as any of the sampled rows may be the ones that are shared.
+    return shared >= MIN_SHARED_ROWS && this.#isBeyondChance(possible / this.#rows / 2, shared);
+  }
+
+  #isBeyondChance(oddsPerRow: number, rows: number): boolean {
+    return oddsPerRow ** rows >= MIN_ODDS * this.#ends.files;
+  }
+
+  #rowsPerRepeat(): number {
+    const compared = Math.min(this.#rows, VARIETY_ROWS);
+    return compared / (compared - this.#firstRows.size + 1);
+  }
+
+  #placeOf(row: number): number {
+    return this.#found.get(row) ?? REPEATED;
+  }
+
+  #isOnce(row: number): boolean {
+    return this.#placeOf(row) !== REPEATED;
   }
 }
 
-function findSharedRows(
-  files: readonly SampledFile[],
-  others: readonly SampledFile[],
-  end: 'samples' | 'lastSamples',
-): [SampledFile, SampledFile] | undefined {
-  const rowsOf = (file: SampledFile) => [...new Set(file.fingerprint[end])];
-  const bySample = groupBy(
-    others.flatMap((file) => rowsOf(file).map((sample) => ({ sample, file }))),
-    ({ sample }) => sample,
+function countShared(rows: readonly number[], others: readonly number[] = []): number {
+  return new Set(rows.filter((row) => others.includes(row))).size;
+}
+
+function overlap(name: string, cause: string): IngestError {
+  return new IngestError(
+    'FILE_OVERLAPS',
+    `${name} ${cause}. Loading both could store rows twice.`,
+    `To update rows by key, pass ${optionName('key')}. If each file is the whole table, pass ${optionName('mode', 'replace')}, ` +
+      `and ${optionName('newest', true)} for a folder. To keep the rows of each file, pass ${optionName('fileColumn')}.`,
+    { details: { file: name } },
   );
-  for (const file of files.toReversed()) {
-    const matches = rowsOf(file).flatMap((sample) => bySample.get(sample) ?? []);
-    for (const [other, shared] of groupBy(matches, (match) => match.file))
-      if (other !== file && shared.length >= MIN_SHARED_ROWS) return [file, other];
-  }
-  return undefined;
 }

@@ -6,7 +6,7 @@ import { columnNames } from '../values/names.ts';
 import type { TrackedSource } from './fingerprint.ts';
 import { type FileIdentity, identityOf, type LoadedFile } from './loaded-file.ts';
 import { dateInName } from './name-dates.ts';
-import { fullStemOf, stemsOf } from './name-stems.ts';
+import { fullStemOf, patternOf, stemsOf } from './name-stems.ts';
 import { Timeline } from './timeline.ts';
 
 /** Files that go into the table together, as one load of the ledger. */
@@ -94,7 +94,7 @@ function findRivals(names: readonly string[], timeline: Timeline): OrderDoubt | 
   );
   const groups = names.map((_, at) => at);
   for (const family of families.values()) {
-    if (new Set(family.map(([, name]) => name.replace(/\d+/g, '0'))).size === 1) continue;
+    if (new Set(family.map(([, name]) => patternOf(name))).size === 1) continue;
     for (const [at] of family) groups[at] = family[0]?.[0] as number;
   }
   if (new Set(groups).size === names.length) return undefined;

@@ -3,8 +3,8 @@ import { sumOf, warn } from '@lakekit/metadata/internal/runtime';
 import type { Database, Transaction } from '@lakekit/metadata/postgres';
 import { sql } from '@lakekit/metadata/sql';
 import { Opener } from '../incremental/opener.ts';
-import { findPending, type PendingContext, refuseCutOffFiles } from '../incremental/pending.ts';
-import { refuseRepeatedRows } from '../incremental/repeated-rows.ts';
+import { findPending, type PendingContext } from '../incremental/pending.ts';
+import { checkReadFiles } from '../incremental/read-files.ts';
 import type { Step } from '../incremental/steps.ts';
 import type { InputEntry } from '../input/entry.ts';
 import type { Scratch } from '../input/scratch.ts';
@@ -15,6 +15,7 @@ import { clearStaging } from '../publish/staging.ts';
 import { type IngestReport, reportPlan } from '../report.ts';
 import { resolveDomains } from '../store/database.ts';
 import { ensureLedger, readLedgerFormat } from '../store/ledger.ts';
+import { markLedger, refuseHiddenLedger } from '../store/ledger-marks.ts';
 import {
   forgetFiles,
   readLoadedFiles,
@@ -59,6 +60,7 @@ export async function runLoad(
   return whileKeptBusy(transaction, idleLimit, async () => {
     const hasLedger = !options.dryRun || (await prepareDryRun(transaction, ledgerSchema));
     const target = await readTarget(transaction, table, ledgerSchema, hasLedger);
+    if (!options.redefine) await refuseHiddenLedger(transaction, target);
     const domains = await resolveDomains(transaction, Object.values(options.types ?? {}));
     const inputSchema = 'schema' in input ? input.schema : undefined;
     const report = await loadPending({
@@ -97,12 +99,12 @@ async function loadPending(run: Run): Promise<IngestReport> {
     pending.steps.length > 0
       ? await loadSteps(run, pending.steps, startsAfresh)
       : [await skipLoad(run)];
-  await refuseCutOffFiles(pending, context);
-  await refuseRepeatedRows(pending, context);
+  await checkReadFiles(pending, context);
   const reports = results.map(({ report }) => report);
   const { loaded, passedOver } = await listRunFiles(pending, reports, options);
   const tableId = results.at(-1)?.tableId;
   if (tableId !== undefined) {
+    await markLedger(transaction, target);
     if (startsAfresh) await forgetFiles(transaction, target);
     const known = new Set(context.loaded);
     const changed = [...loaded, ...passedOver.filter((file) => !known.has(file))];

@@ -45,6 +45,14 @@ export async function openFiles(
   return json[0] ? { format: 'jsonl', files: json } : { format: 'csv', files: delimited };
 }
 
+/** A folder may mix workbooks with other files, but an input with none is not the one that was meant. */
+export function refuseUnusedSheet(files: readonly TextFile[], { sheet }: ReadOptions): void {
+  const [first] = files;
+  if (sheet === undefined || !first || files.some((file) => file.sheet !== undefined)) return;
+  const problem = `${optionName('sheet', sheet)} is for Excel workbooks, and ${first.name} is not one.`;
+  throw new IngestError('OPTION_INVALID', problem, 'Name the workbook, or leave the option out.');
+}
+
 async function* openTexts(
   entries: readonly InputEntry[],
   options: ReadOptions,
