@@ -276,8 +276,12 @@ describe('the page decoder', () => {
 
   /** Lets the decoder drain the body each time that `step` more bytes have come. */
   function decode(body, step = body.length) {
-    const options = { isTentative: true, keep: (batch) => batch };
-    const decoder = new PageDecoder(plan, { url: 'http://h.invalid/' }, options);
+    const options = { keep: (batch) => batch };
+    const decoder = new PageDecoder(
+      { ...plan, isTentative: true },
+      { url: 'http://h.invalid/' },
+      options,
+    );
     let held = Buffer.alloc(0);
     for (let at = 0; at < body.length; at += step) {
       held = Buffer.concat([held, body.subarray(at, at + step)]);

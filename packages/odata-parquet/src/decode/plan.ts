@@ -28,6 +28,8 @@ export interface OutputColumn {
 /** All that it takes to turn a page into batches. Plain data, as it keys the kept pages. */
 export interface DecodePlan {
   readonly layout: Layout;
+  /** The layout comes from `$metadata` alone, so a page may have properties that it lacks. */
+  readonly isTentative?: boolean;
   readonly table: TableDict;
   readonly columns: readonly OutputColumn[];
   /** The fields whose values no two rows may share. */

@@ -2,21 +2,22 @@ import { optionName } from '@lakekit/metadata/internal/runtime';
 import type { JsonCursor, ValueOptions } from '@lakekit/metadata/json';
 import { ODataError } from '../errors.ts';
 import { showUrl } from '../fetch/urls.ts';
-import { isAnnotation, type Layout, pathKey } from '../schema/shape.ts';
+import { isAnnotation, pathKey } from '../schema/shape.ts';
 import { marksDeletion } from './members.ts';
+import type { DecodePlan } from './plan.ts';
 import { odataDecoder } from './value-decoders.ts';
 
 const PLACEHOLDER = /^\s*\{\s*"__(deferred|mediaresource)"/;
 
 /** How a page's values are read. With a tentative layout, a property that it lacks is an error. */
-export function valueOptions(layout: Layout, isTentative: boolean, url: string): ValueOptions {
+export function valueOptions({ layout, isTentative }: DecodePlan, url: () => string): ValueOptions {
   return {
     ignoreKey(key, cursor) {
-      if (marksDeletion(key, () => cursor.fork().readSource())) throw unexpectedDeletion(url);
+      if (marksDeletion(key, () => cursor.fork().readSource())) throw unexpectedDeletion(url());
       if (!isTentative) return layout.skipsOthers || holdsNoData(key, cursor);
       if (isAnnotation(key) && !key.endsWith('nextLink')) return true;
       if (!isAnnotation(key) && (layout.skipsOthers || isPlaceholder(cursor))) return true;
-      throw unexpectedProperty(key, url);
+      throw unexpectedProperty(key, url());
     },
     customize: ({ builder, path }, standard) =>
       odataDecoder(builder, layout.formats.get(pathKey(path)), standard),

@@ -30,7 +30,7 @@ export interface EntitySet extends Start {
 export type UncheckedSet = Omit<EntitySet, 'verify'>;
 
 export function declaredPlan(set: EntitySet): DecodePlan {
-  return set.plan(layOut(set.declared));
+  return { ...set.plan(layOut(set.declared)), isTentative: true };
 }
 
 /** @param again Gives the same pages once more, after `parts` has ended. */
@@ -46,7 +46,7 @@ export async function inferredPlan(
   return set.plan(await inferLayout(set.declared, bodiesOf(parts), bodiesAgain, set.annotations));
 }
 
-/** Passes the parts on and reports progress. It ends only if they are all the rows, each once. */
+/** Passes the parts on and reports progress. It ends only if they are all the rows. */
 export async function* tallied<Page extends PageSummary>(
   client: ServiceClient,
   set: EntitySet,
@@ -63,6 +63,5 @@ export async function* tallied<Page extends PageSummary>(
     yield part;
     report();
   }
-  tally.keys.verify();
   await set.verify(tally);
 }

@@ -20,8 +20,6 @@ export interface Part extends PageSummary {
   readonly bytes: Uint8Array;
   /** Its rows, if they are still in memory. */
   readonly batches?: readonly RecordBatch[];
-  /** It was decoded when it came, so its ids and keys have been checked. */
-  readonly isChecked?: boolean;
 }
 
 export type Parts = AsyncIterable<Part> | Iterable<Part>;

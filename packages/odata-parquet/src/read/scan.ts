@@ -6,9 +6,12 @@ import { type DecodePlan, metadataOfPlan } from '../decode/plan.ts';
 import { explainFullTemp, hasCode } from '../errors.ts';
 import type { ServiceClient } from '../fetch/client.ts';
 import { PageTally } from '../verify/page-tally.ts';
-import { decodedPages, PartDecoder } from './batches.ts';
+import { PartDecoder } from './batches.ts';
+import { decodedPages } from './decoded-pages.ts';
 import { declaredPlan, type EntitySet, inferredPlan, tallied } from './entity-set.ts';
 import { jsonParts, type Part } from './json-parts.ts';
+
+const NO_BYTES = { format: 'ipc', bytes: new Uint8Array(0) } as const;
 
 /** The rows of a set. The client is closed when they have been read, or are given up. */
 export async function scanSet(client: ServiceClient, set: EntitySet): Promise<TableSource> {
@@ -18,7 +21,9 @@ export async function scanSet(client: ServiceClient, set: EntitySet): Promise<Ta
   try {
     const pages = decodedPages(client, set, plan, (batch) => batch);
     // The first rows may show that the schema does not hold, while it can still change.
-    const { all } = await peek(batchesOf(tallied(client, set, pages, tally)));
+    const { all } = await peek(
+      batchesOf(client, plan, tallied(client, set, partsOf(pages), tally)),
+    );
     return sourceOf(plan, all, () => client.close());
   } catch (error) {
     if (!hasCode(error, 'SCHEMA_CHANGED')) throw error;
@@ -34,23 +39,29 @@ async function scanInTwoPasses(client: ServiceClient, set: EntitySet): Promise<T
       await store.add(part);
     }
     const plan = await inferredPlan(set, store.parts(), () => store.parts());
-    async function* batches() {
-      const decoder = new PartDecoder(plan);
-      for await (const part of store.parts()) {
-        client.signal.throwIfAborted();
-        yield* decoder.batchesOf(part);
-      }
-      decoder.verify();
-    }
-    return sourceOf(plan, batches(), () => Promise.all([store.close(), client.close()]));
+    const batches = batchesOf(client, plan, store.parts());
+    return sourceOf(plan, batches, () => Promise.all([store.close(), client.close()]));
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-async function* batchesOf(pages: AsyncIterable<Decoded>): AsyncGenerator<RecordBatch> {
-  for await (const { slices } of pages) yield* slices;
+/** These parts are never saved, so they need bytes only if they have no batches. */
+async function* partsOf(pages: AsyncIterable<Decoded>): AsyncGenerator<Part> {
+  for await (const page of pages) {
+    const form = page.json ? { format: 'json' as const, bytes: page.json } : NO_BYTES;
+    yield { ...page, ...form, batches: page.slices };
+  }
+}
+
+async function* batchesOf(client: ServiceClient, plan: DecodePlan, parts: AsyncIterable<Part>) {
+  const decoder = new PartDecoder(plan);
+  for await (const part of parts) {
+    client.signal.throwIfAborted();
+    yield* decoder.add(part);
+  }
+  yield* decoder.finish();
 }
 
 function sourceOf(plan: DecodePlan, batches: AsyncIterable<RecordBatch>, release: () => unknown) {

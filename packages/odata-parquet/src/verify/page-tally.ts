@@ -1,7 +1,7 @@
-import { idsOutOfOrder, type PageSummary } from '../decode/pages.ts';
+import type { PageSummary } from '../decode/pages.ts';
+import { idsOutOfOrder } from '../decode/slices.ts';
 import { linkLoop } from '../fetch/follow-links.ts';
 import { SKIP } from '../fetch/urls.ts';
-import { UniqueKeys } from './unique-keys.ts';
 
 /** A service may send some pages with no rows and a link, but not without end. */
 const MAX_EMPTY_PAGES = 10_000;
@@ -23,7 +23,6 @@ export class PageTally {
   isByOffset = false;
   /** Of the latest page. */
   deltaLink: string | undefined;
-  readonly keys = new UniqueKeys();
   readonly #firstRows = new Set<string>();
   #repeatsLeft: number;
   #emptyPages = 0;
@@ -43,7 +42,6 @@ export class PageTally {
       throw linkLoop(url, `follows ${MAX_EMPTY_PAGES} empty pages`);
     }
     if (count !== undefined) this.counts.add(count);
-    this.keys.add(page);
     this.deltaLink = page.deltaLink;
     this.lastId = page.endsQuery ? undefined : (ids?.[1] ?? this.lastId);
     this.rows += rows;

@@ -12,7 +12,7 @@ type Hash = readonly [low: number, high: number];
 export class UniqueKeys {
   readonly #slices: { url: string; firstRow: number; hashes: Int32Array }[] = [];
 
-  add({ url, keys = [] }: PageSummary): void {
+  add({ url, keys = [] }: Pick<PageSummary, 'url' | 'keys'>): void {
     let firstRow = 1;
     for (const hashes of keys) {
       this.#slices.push({ url, firstRow, hashes });

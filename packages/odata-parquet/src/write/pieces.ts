@@ -4,7 +4,8 @@ import { awaitedLater } from '@lakekit/metadata/internal/runtime';
 import { type Compression, joinPieces } from '@lakekit/metadata/parquet';
 import type { RecordBatch } from 'apache-arrow';
 import { type DecodePlan, metadataOfPlan } from '../decode/plan.ts';
-import { decodedPages, PartDecoder } from '../read/batches.ts';
+import { PartDecoder } from '../read/batches.ts';
+import { decodedPages } from '../read/decoded-pages.ts';
 import type { Part, Parts } from '../read/json-parts.ts';
 import type { Start } from '../read/pages.ts';
 import type { Session } from './session.ts';
@@ -37,8 +38,7 @@ export async function* keptParts(
       const pieces = slices.map((slice) => (slice instanceof Promise ? slice : encode(slice)));
       yield { ...summary, format: 'parquet', bytes: joinPieces(await Promise.all(pieces)) };
     } else if (json) {
-      // The bytes are read only if the download is resumed, and these cost nothing to make.
-      yield { ...summary, format: 'json', bytes: json, batches: small, isChecked: true };
+      yield { ...summary, format: 'json', bytes: json, batches: small };
     } else {
       yield { ...summary, format: 'ipc', bytes: batchesToIpc(small), batches: small };
     }
@@ -79,7 +79,7 @@ async function* bundlesOf(
   let isEmpty = true;
   for await (const part of parts) {
     const isParquet = part.format === 'parquet';
-    for (const batch of isParquet ? [] : decoder.batchesOf(part)) {
+    for (const batch of decoder.add(part)) {
       bundle.push(batch);
       bytes += usedBytes(batch.data);
     }
@@ -89,6 +89,6 @@ async function* bundlesOf(
     bytes = 0;
     isEmpty = false;
   }
-  decoder.verify();
+  bundle.push(...decoder.finish());
   if (bundle.length > 0 || isEmpty) yield bundle;
 }
