@@ -3,4 +3,3 @@ export { openDatabase } from '../postgres/open.ts';
 export { distinctNames, printResult, runQueryCommand } from '../postgres/query-command.ts';
 export { isDatabaseTarget, locate } from '../postgres/target.ts';
 export { transactionSettings } from '../postgres/transaction.ts';
-export { parseArray } from '../postgres/values.ts';

@@ -89,7 +89,7 @@ function asDate(text: string): Date | string {
 const ARRAY_TOKEN = /[{}]|"((?:[^"\\]+|\\.)*)"|[^{},]+/gs;
 
 /** The items of an array as the server prints it, nested as its dimensions are. */
-export function parseArray(text: string, parseItem: Parser): unknown {
+function parseArray(text: string, parseItem: Parser): unknown {
   const outermost: unknown[] = [];
   const open = [outermost];
   // Bounds such as `[0:2]=` may come first.

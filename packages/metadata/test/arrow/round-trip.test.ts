@@ -160,6 +160,8 @@ describe('the text of a value', () => {
     const texts = fc.oneof(
       fc.stringMatching(/^-?\d{0,17}(\.\d{0,5}0{0,3})?$/),
       fc.bigInt(-(2n ** 64n), 2n ** 64n).map(String),
+      fc.stringMatching(/^-?\d{0,8}\.\d{10}\d{0,10}$/),
+      fc.constantFrom('99999999.999999999999', '999999999999.99999', '100000000.0000000000'),
     );
     const property = fc.property(types.map(parseType), texts, (type, text) => {
       const outcome = (append) => {

@@ -2,20 +2,12 @@ import type { Metadata } from '@lakekit/metadata';
 import { batchFromColumns, createBuilder, type TableSource } from '@lakekit/metadata/arrow';
 import { type ColumnBuilder, isValueError } from '@lakekit/metadata/internal/columns';
 import { IngestError, show } from '../errors.ts';
-import { BACKSLASH, TAB } from '../values/ascii.ts';
+import { BACKSLASH, TAB, UNESCAPED } from '../values/ascii.ts';
 import { decoderFor, type ValueDecoder } from './value-decoders.ts';
 
 const BATCH_ROWS = 65_536;
 const BATCH_BYTES = 8 * 1024 * 1024;
 const UPPER_N = 0x4e;
-const ESCAPES: Readonly<Record<string, string>> = {
-  b: '\b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
-};
 
 export type Batch = TableSource['batches'] extends AsyncIterable<infer Item> ? Item : never;
 
@@ -39,7 +31,7 @@ export class BatchDecoder {
     return this.#rows >= BATCH_ROWS || this.#bytes >= BATCH_BYTES;
   }
 
-  /** Adds a row in COPY's text format, with its line end. */
+  /** Adds a row in COPY's text format, with its line end. It overwrites the line. */
   addLine(line: Buffer): void {
     const last = line.length - 1;
     try {
@@ -50,7 +42,7 @@ export class BatchDecoder {
         this.#column = column;
         if (!hasEscape) this.#addBytes(line, start, end);
         else if (line[start] === BACKSLASH && line[start + 1] === UPPER_N) this.#addText(null);
-        else this.#addText(unescapeCopy(line.toString('utf8', start, end)));
+        else this.#addBytes(line, start, unescapeInPlace(line, start, end));
         start = end + 1;
       }
     } catch (error) {
@@ -120,6 +112,12 @@ export class BatchDecoder {
   }
 }
 
-function unescapeCopy(text: string): string {
-  return text.replace(/\\(.)/gs, (_, letter: string) => ESCAPES[letter] ?? letter);
+/** Rewrites a value where it stands, and returns its new end. */
+function unescapeInPlace(line: Buffer, start: number, end: number): number {
+  let to = start;
+  for (let at = start; at < end; at++) {
+    const byte = line[at] as number;
+    line[to++] = byte === BACKSLASH ? (UNESCAPED[line[++at] as number] as number) : byte;
+  }
+  return to;
 }

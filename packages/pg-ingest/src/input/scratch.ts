@@ -66,12 +66,15 @@ function partOf(piece: SpoolEntry, offset: number, length: number): SpoolEntry {
 
 /** All but the last have `CHUNK_BYTES`, so that a position tells which piece it is in. */
 async function* evenPieces(chunks: Chunks): AsyncGenerator<Buffer> {
-  let piece = Buffer.allocUnsafe(CHUNK_BYTES);
+  let piece = Buffer.alloc(0);
   let length = 0;
   for await (const chunk of chunks) {
     const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
     for (let at = 0; at < bytes.length; ) {
       const part = bytes.subarray(at, at + CHUNK_BYTES - length);
+      // The first part gets no spare room, as an archive may have thousands of tiny files.
+      if (length + part.length > piece.length)
+        piece = Buffer.concat([piece], piece.length === 0 ? part.length : CHUNK_BYTES);
       piece.set(part, length);
       at += part.length;
       length += part.length;

@@ -1,6 +1,15 @@
 import { IngestError } from '../errors.ts';
 import { MAX_RECORD_BYTES, recordTooLarge } from '../input/lines.ts';
-import { BACKSLASH, byteSet, CR, DOUBLE_QUOTE, LF, SPACE, TAB } from '../values/ascii.ts';
+import {
+  BACKSLASH,
+  byteSet,
+  CR,
+  DOUBLE_QUOTE,
+  LF,
+  SPACE,
+  TAB,
+  UNESCAPED,
+} from '../values/ascii.ts';
 import { copyWords, findStop, repeatByte } from '../values/byte-scan.ts';
 import {
   BARE,
@@ -29,10 +38,6 @@ const INCOMPLETE = -1;
 const NOT_QUOTED = -2;
 const MAX_FIELDS = 100_000;
 const LETTER_N = 0x4e;
-const UNESCAPED = Uint8Array.from({ length: 256 }, (_, byte) => byte);
-for (const [letter, byte] of Object.entries({ 0: 0, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 })) {
-  UNESCAPED[letter.charCodeAt(0)] = byte;
-}
 
 /**
  * RFC 4180, and what people save instead: any line end, and quotes that open only at the start of

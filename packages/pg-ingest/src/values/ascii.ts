@@ -13,6 +13,12 @@ export const ZERO = 0x30;
 export const COLON = 0x3a;
 export const BACKSLASH = 0x5c;
 
+/** For each byte, what it stands for after a backslash, in COPY text and mysqldump. */
+export const UNESCAPED = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+for (const [letter, byte] of Object.entries({ 0: 0, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 })) {
+  UNESCAPED[letter.charCodeAt(0)] = byte;
+}
+
 /** A load may have thousands of files, each with its parser. */
 const byteSets = new Map<string, Uint8Array>();
 

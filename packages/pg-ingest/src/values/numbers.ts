@@ -45,10 +45,11 @@ export function skipDigits(bytes: Uint8Array, from: number, end: number): number
 export function scanNumber(bytes: Uint8Array, start: number, end: number, mark: number): boolean {
   number.money = undefined;
   if (scanBareNumber(bytes, start, end, mark)) return true;
-  const money = splitMoney(bytes, start, end);
-  if (!money || !scanBareNumber(bytes, money.start, money.end, mark)) return false;
-  number.money = money;
-  number.isNegative = money.sign !== 'none';
+  const split = splitMoney(bytes, start, end);
+  if (!split || !scanBareNumber(bytes, split.start, split.end, mark)) return false;
+  if (number.hasExponent) return false;
+  number.money = split.money;
+  number.isNegative = split.money.sign !== 'none';
   number.isPlain = false;
   return true;
 }

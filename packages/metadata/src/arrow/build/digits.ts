@@ -29,20 +29,30 @@ export function scanPlainNumber(bytes: Uint8Array, start: number, end: number): 
 /** So far below 2^63 that rounding cannot hide a number that is out of range. */
 export const PLAIN_INT64 = 9e18;
 
-/** What `scanLongInteger` read: a double near the number, and its exact low 32 bits. */
-export const long = { rounded: 0.5, low: 0 };
+/**
+ * What `scanLongNumber` read. Its digits, with the sign and without the point, are exactly
+ * `rounded + lost`, as a double cannot hold them all. It is reused.
+ */
+export const long = { rounded: 0.5, lost: 0, decimals: 0 };
 
-/** Reads digits alone, as of an id that is past 2^53. False for all else, and near 2^63. */
-export function scanLongInteger(bytes: Uint8Array, start: number, end: number): boolean {
+/** Reads `-123.45` with digits past 2^53. False for any other form, and near 2^63. */
+export function scanLongNumber(bytes: Uint8Array, start: number, end: number): boolean {
+  const first = bytes[start] === MINUS ? start + 1 : start;
   let rounded = 0;
   let low = 0;
-  for (let at = start; at < end; at++) {
+  let point = -1;
+  for (let at = first; at < end; at++) {
     const digit = (bytes[at] as number) - ZERO;
-    if (digit < 0 || digit > 9) return false;
-    rounded = rounded * 10 + digit;
-    low = (Math.imul(low, 10) + digit) | 0;
+    if (digit >= 0 && digit <= 9) {
+      rounded = rounded * 10 + digit;
+      low = (Math.imul(low, 10) + digit) | 0;
+    } else if (digit === POINT - ZERO && point < 0) point = at;
+    else return false;
   }
-  long.rounded = rounded;
-  long.low = low;
-  return end > start && rounded < PLAIN_INT64;
+  // The low 32 bits are exact, and the rounding loses far less than they hold.
+  const lost = (low - (rounded | 0)) | 0;
+  long.rounded = first > start ? -rounded : rounded;
+  long.lost = first > start ? 0 - lost : lost;
+  long.decimals = point < 0 ? 0 : end - point - 1;
+  return rounded > 0 && rounded < PLAIN_INT64;
 }

@@ -1,12 +1,7 @@
-import { POWERS_OF_TEN } from './digits.ts';
+import { long, POWERS_OF_TEN, scanLongNumber } from './digits.ts';
 
-const MINUS = 0x2d;
-const POINT = 0x2e;
-const ZERO = 0x30;
 /** 10^22 is the largest power of ten that a double holds exactly. */
 const MAX_DECIMALS = 22;
-/** Below this, the digits added up as a double are off by far less than 2^31. */
-const MAX_DIGITS_VALUE = 1e18;
 /** 2^27 + 1, which splits a double into two halves whose products are exact. */
 const SPLITTER = 134_217_729;
 /** Far more than the relative error of the correction below. */
@@ -18,24 +13,9 @@ const MARGIN = 1e-9;
  * would take a quarter of the time of reading usual JSON.
  */
 export function readLongFraction(bytes: Uint8Array, start: number, end: number): number {
-  const first = bytes[start] === MINUS ? start + 1 : start;
-  let rounded = 0;
-  let low = 0;
-  let point = end;
-  for (let at = first; at < end; at++) {
-    const digit = (bytes[at] as number) - ZERO;
-    if (digit >>> 0 <= 9) {
-      rounded = rounded * 10 + digit;
-      low = (Math.imul(low, 10) + digit) | 0;
-    } else if (digit === POINT - ZERO && point === end) point = at;
-    else return Number.NaN;
-  }
-  const decimals = end - point - 1;
-  if (decimals < 1 || decimals > MAX_DECIMALS || rounded >= MAX_DIGITS_VALUE) return Number.NaN;
-  // The low 32 bits are exact, so they tell what the rounding has lost.
-  const lost = (low - (rounded | 0)) | 0;
-  const size = divide(rounded, lost, POWERS_OF_TEN[decimals] as number);
-  return first > start ? -size : size;
+  const isFraction = scanLongNumber(bytes, start, end) && long.decimals > 0;
+  if (!isFraction || long.decimals > MAX_DECIMALS) return Number.NaN;
+  return divide(long.rounded, long.lost, POWERS_OF_TEN[long.decimals] as number);
 }
 
 /** `(large + small) / divisor`, rounded once. NaN if that is almost halfway between two doubles. */

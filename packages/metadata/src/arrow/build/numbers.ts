@@ -9,7 +9,7 @@ import {
   long,
   POWERS_OF_TEN,
   SAFE_DIGITS,
-  scanLongInteger,
+  scanLongNumber,
   scanned,
   scanPlainNumber,
 } from './digits.ts';
@@ -62,6 +62,11 @@ export abstract class NumberBuilder<Type extends DataType> extends ColumnBuilder
   }
 }
 
+/** Whether it is above zero and written without a fraction, as a long id is. */
+function isLongInteger(bytes: Uint8Array, start: number, end: number): boolean {
+  return scanLongNumber(bytes, start, end) && long.decimals === 0 && long.rounded > 0;
+}
+
 export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
   readonly #least = this.type.signed ? -(2n ** BigInt(this.type.bits - 1)) : 0n;
   readonly #most = this.#least + 2n ** BigInt(this.type.bits) - 1n;
@@ -82,8 +87,8 @@ export class IntegerBuilder extends NumberBuilder<TypeOfKind<'int'>> {
     if (end - start <= SAFE_DIGITS + 1 && scanPlainNumber(bytes, start, end)) {
       const { digits, decimals } = scanned;
       this.#appendNumber(decimals === 0 ? digits : digits / (POWERS_OF_TEN[decimals] as number));
-    } else if (this.type.bits === 64 && scanLongInteger(bytes, start, end)) {
-      this.storeRounded(long.rounded, long.low);
+    } else if (this.type.bits === 64 && isLongInteger(bytes, start, end)) {
+      this.storeRounded(long.rounded, ((long.rounded | 0) + long.lost) | 0);
     } else super.appendUtf8(bytes, start, end);
   }
 
@@ -172,19 +177,24 @@ export class DecimalBuilder extends ColumnBuilder<TypeOfKind<'decimal'>> {
   }
 
   override appendUtf8(bytes: Uint8Array, start: number, end: number): void {
-    const isStored = scanPlainNumber(bytes, start, end) && this.#storeScanned();
+    const isStored =
+      end - start > SAFE_DIGITS + 1
+        ? scanLongNumber(bytes, start, end) &&
+          this.#storeScaled(long.rounded, long.lost, long.decimals)
+        : scanPlainNumber(bytes, start, end) &&
+          this.#storeScaled(scanned.digits, 0, scanned.decimals);
     if (!isStored) super.appendUtf8(bytes, start, end);
   }
 
-  /** Stores nothing and returns false if the number may not fit. */
-  #storeScanned(): boolean {
-    const { digits, decimals } = scanned;
+  /** Stores `(digits + lost) / 10^decimals`, or returns false if that may not fit. */
+  #storeScaled(digits: number, lost: number, decimals: number): boolean {
     const zeros = this.type.scale - decimals;
     if (zeros < 0) return false;
-    if (!(Math.abs(digits) < (POWERS_OF_TEN[this.type.precision - zeros] as number))) return false;
+    const limit = POWERS_OF_TEN[this.type.precision - zeros] as number;
+    if (!(Math.abs(digits + lost) < limit)) return false;
     const unscaled = digits * (POWERS_OF_TEN[zeros] as number);
-    if (Number.isSafeInteger(unscaled)) this.#store(unscaled);
-    else this.#storeBigint(BigInt(digits) * (BIG_POWERS_OF_TEN[zeros] as bigint));
+    if (lost === 0 && Number.isSafeInteger(unscaled)) this.#store(unscaled);
+    else this.#storeBigint((BigInt(digits) + BigInt(lost)) * (BIG_POWERS_OF_TEN[zeros] as bigint));
     return true;
   }
 
