@@ -1,7 +1,7 @@
 import { LakekitError } from '../errors.ts';
 import { findOwnFile } from '../runtime/own-file.ts';
 import { type ThreadPool, WorkerPool } from './worker-pool.ts';
-import type { Outcome } from './worker-side.ts';
+import type { Bundle, Outcome } from './worker-side.ts';
 
 /** How a package starts its workers. */
 export interface WorkerSetup {
@@ -19,19 +19,20 @@ export interface TaskKind<Task, Result> extends WorkerSetup {
 
 /** Small tasks go together, since a trip to a worker costs as much as one of them. */
 const BUNDLE = { tasks: 16, bytes: 512 * 1024 };
-/** A worker has its next bundle at hand while the main thread is busy with one of its own. */
-const BUNDLES_PER_WORKER = 2;
+/** A worker has its next bundles at hand while the main thread is busy. */
+const BUNDLES_PER_WORKER = 3;
 const THREAD_SETTINGS = {
   // Some of the program's own flags, such as --input-type, keep a worker from starting.
   execArgv: [],
   minThreads: 0,
   idleTimeout: 2000,
-  concurrentTasksPerWorker: BUNDLES_PER_WORKER,
+  // Tinypool counts a bundle until this thread has read the reply, so it must hold none back.
+  concurrentTasksPerWorker: 1000,
   // Frequent small collections free the buffers of finished tasks.
   resourceLimits: { maxYoungGenerationSizeMb: 4 },
 };
 
-type Threads<Task, Result> = WorkerPool<readonly Task[], Outcome<Result>[]>;
+type Threads<Task, Result> = WorkerPool<Bundle<Task>, Outcome<Result>[]>;
 
 interface Waiting<Task, Result> {
   readonly task: Task;
@@ -45,7 +46,8 @@ export class TaskPool<Task, Result> {
   readonly #kind: TaskKind<Task, Result>;
   readonly #waiting: Waiting<Task, Result>[] = [];
   #threads: Threads<Task, Result> | undefined;
-  #bundlesSent = 0;
+  /** The workers count it down themselves, as this thread may be too busy to read their replies. */
+  #backlog = newCounter();
   #isScheduled = false;
 
   constructor(kind: TaskKind<Task, Result>, workers: number) {
@@ -62,13 +64,15 @@ export class TaskPool<Task, Result> {
     if (this.#threads?.isRunning) return;
     const settings = { ...THREAD_SETTINGS, filename, maxThreads: this.workers };
     this.#threads = new WorkerPool(new Tinypool(settings));
+    this.#backlog = newCounter();
     // An empty bundle starts a thread. If that fails, so will the first task.
-    this.#threads.run([]).catch(() => {});
+    void this.#send(this.#threads, []);
   }
 
   run(task: Task): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ task, resolve, reject });
+      this.#feed(() => this.#bundleLength() !== undefined);
       this.#schedule();
     });
   }
@@ -79,7 +83,7 @@ export class TaskPool<Task, Result> {
     this.#isScheduled = true;
     setImmediate(() => {
       this.#isScheduled = false;
-      if (this.#threads?.isRunning) this.#feed(this.#threads);
+      this.#feed(() => this.#waiting.length > 0);
       for (const { task, resolve } of this.#takeBundle()) resolve(this.#runHere(task));
       this.#schedule();
     });
@@ -89,34 +93,42 @@ export class TaskPool<Task, Result> {
     return this.#kind.run(task);
   }
 
-  #feed(threads: Threads<Task, Result>): void {
-    while (this.#bundlesSent < this.workers * BUNDLES_PER_WORKER && this.#waiting.length > 0) {
-      void this.#send(threads, this.#takeBundle());
+  #feed(hasBundle: () => boolean): void {
+    const room = this.workers * BUNDLES_PER_WORKER;
+    while (this.#threads?.isRunning && Atomics.load(this.#backlog, 0) < room && hasBundle()) {
+      void this.#send(this.#threads, this.#takeBundle());
     }
   }
 
-  #takeBundle(): Waiting<Task, Result>[] {
+  /** How many of the waiting tasks fill a bundle, if they do. */
+  #bundleLength(): number | undefined {
     let [count, bytes] = [0, 0];
     for (const { task } of this.#waiting) {
       bytes += this.#kind.inputOf(task).length;
-      if (++count === BUNDLE.tasks || bytes >= BUNDLE.bytes) break;
+      if (++count === BUNDLE.tasks || bytes >= BUNDLE.bytes) return count;
     }
-    return this.#waiting.splice(0, count);
+    return undefined;
+  }
+
+  #takeBundle(): Waiting<Task, Result>[] {
+    return this.#waiting.splice(0, this.#bundleLength() ?? this.#waiting.length);
   }
 
   async #send(threads: Threads<Task, Result>, bundle: Waiting<Task, Result>[]): Promise<void> {
-    this.#bundlesSent++;
+    Atomics.add(this.#backlog, 0, 1);
     try {
       const tasks = bundle.map(({ task }) => task);
       const buffers = tasks.map((task) => this.#kind.inputOf(task).buffer);
-      const outcomes = await threads.run(tasks, buffers);
+      const outcomes = await threads.run({ tasks, backlog: this.#backlog }, buffers);
       for (const [at, each] of bundle.entries()) settle(each, outcomes[at] as Outcome<Result>);
     } catch (error) {
       for (const { reject } of bundle) reject(error);
-    } finally {
-      this.#bundlesSent--;
     }
   }
+}
+
+function newCounter(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
 }
 
 function settle<Result>(waiting: Waiting<unknown, Result>, outcome: Outcome<Result>): void {

@@ -6,6 +6,12 @@ export type Outcome<Result> =
   | { readonly result: Result }
   | { readonly error: Pick<LakekitError, 'code' | 'problem' | 'remedy' | 'details'> };
 
+export interface Bundle<Task> {
+  readonly tasks: readonly Task[];
+  /** In shared memory: how many bundles the workers have been sent and have not yet done. */
+  readonly backlog: Int32Array;
+}
+
 /** What a worker uses of the `Tinypool` class. */
 export interface Mover {
   readonly transferableSymbol: symbol;
@@ -22,12 +28,16 @@ export function serveTasks<Task, Result>(
   tinypool: Mover,
   run: (task: Task) => Result,
   buffersOf: (result: Result) => readonly ArrayBufferLike[],
-): (tasks: readonly Task[]) => unknown {
-  return (tasks) => {
-    const outcomes = tasks.map((task) => outcomeOf(() => run(task)));
-    const buffers = outcomes.flatMap((each) => ('result' in each ? buffersOf(each.result) : []));
-    const reply = { [tinypool.transferableSymbol]: buffers, [tinypool.valueSymbol]: outcomes };
-    return tinypool.move(reply as never);
+): (bundle: Bundle<Task>) => unknown {
+  return ({ tasks, backlog }) => {
+    try {
+      const outcomes = tasks.map((task) => outcomeOf(() => run(task)));
+      const buffers = outcomes.flatMap((each) => ('result' in each ? buffersOf(each.result) : []));
+      const reply = { [tinypool.transferableSymbol]: buffers, [tinypool.valueSymbol]: outcomes };
+      return tinypool.move(reply as never);
+    } finally {
+      Atomics.sub(backlog, 0, 1);
+    }
   };
 }
 
