@@ -28,4 +28,7 @@ it('numbers the keys of long batches as a Map does', () => {
   expect(strangers.length).toBeGreaterThan(1024);
   expect(table.hasAny(columnsOf(batchFromRows(metadata, strangers)))).toBe(false);
   expect(table.hasAny(columnsOf(batchFromRows(metadata, [...strangers, rows[3]])))).toBe(true);
+
+  const [added] = table.add(columnsOf(batchFromRows(metadata, strangers.slice(0, 1))));
+  expect(table.find(columnsOf(batchFromRows(metadata, strangers)))[0]).toBe(added);
 });

@@ -26,6 +26,8 @@ export class KeyTable {
   #starts: Int32Array = new Int32Array(FIRST_SLOTS);
   /** Pairs of a hash and its key's number plus one. At most half are in use. */
   #slots: Int32Array = new Int32Array(FIRST_SLOTS * 2);
+  /** Made by the first look-up after a key was added. */
+  #filter: Uint8Array | undefined;
 
   constructor(types: readonly DataType[]) {
     this.#types = types;
@@ -54,18 +56,29 @@ export class KeyTable {
       const some = numbers.subarray(first, first + CHUNK_ROWS);
       this.#chunk.fill(keys, first, some.length);
       hashAll(this.#chunk, some.length, this.#hashes);
-      this.#number(some, goal === 'add');
+      if (goal === 'add') this.#addAll(some);
+      else this.#findAll(some);
       if (goal === 'first' && some.some(isFound)) return some;
     }
     return numbers;
   }
 
-  #number(numbers: Int32Array, adds: boolean): void {
-    const hashes = this.#hashes;
+  #addAll(numbers: Int32Array): void {
+    this.#filter = undefined;
     for (let row = 0; row < numbers.length; row++) {
-      const slot = this.#slotOf(row, hashes[row] as number);
+      const slot = this.#slotOf(row, this.#hashes[row] as number);
       const number = (this.#slots[slot + 1] as number) - 1;
-      numbers[row] = number === -1 && adds ? this.#insert(row, slot) : number;
+      numbers[row] = number === -1 ? this.#insert(row, slot) : number;
+    }
+  }
+
+  #findAll(numbers: Int32Array): void {
+    this.#filter ??= filterOf(this.#slots);
+    const filter = this.#filter;
+    for (let row = 0; row < numbers.length; row++) {
+      const hash = this.#hashes[row] as number;
+      const mayHave = (filter[(hash >>> 3) & (filter.length - 1)] as number) & (1 << (hash & 7));
+      numbers[row] = mayHave ? (this.#slots[this.#slotOf(row, hash) + 1] as number) - 1 : -1;
     }
   }
 
@@ -108,6 +121,20 @@ export class KeyTable {
 
 function isFound(number: number): boolean {
   return number !== -1;
+}
+
+/**
+ * A bit for each hash in the slots. Most stored keys are not in an upsert's input, and this shows
+ * that of nine in ten without a look at the slots, which are too large for the processor's cache.
+ */
+function filterOf(slots: Int32Array): Uint8Array {
+  const filter = new Uint8Array(slots.length / 2);
+  for (let slot = 0; slot < slots.length; slot += 2) {
+    const hash = slots[slot] as number;
+    const bit = slots[slot + 1] === 0 ? 0 : 1 << (hash & 7);
+    (filter[(hash >>> 3) & (filter.length - 1)] as number) |= bit;
+  }
+  return filter;
 }
 
 function rehashed(slots: Int32Array): Int32Array {
