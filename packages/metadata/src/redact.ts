@@ -22,6 +22,17 @@ const PATTERNS = [
   /(\bBearer )([\w.~+/=-]{16,})/g,
 ];
 
+/** The options of a database URL that are no secret, and that a message should show. */
+const PUBLIC_OPTION = 'ssl\\w+|host|user|region|schema|application_name';
+/**
+ * An API key may have any name, and its URL may be mistyped. So the value of any other option is
+ * masked where it stands in a query. OData's own options start with $, and stay.
+ */
+const QUERY_VALUE = new RegExp(
+  `([?&](?!%24|(?:${PUBLIC_OPTION})=)[\\w.%~[\\]-]{1,100}=)[^\\s&;"']{${MIN_SECRET_LENGTH},}`,
+  'gi',
+);
+
 const knownSecrets = new Set<string>();
 
 /** From now on, no message shows this text, also not when it is escaped for a URL or for JSON. */
@@ -50,7 +61,7 @@ export function redact(text: string): string {
   const longestFirst = [...knownSecrets].sort((a, b) => b.length - a.length);
   for (const secret of longestFirst) masked = masked.replaceAll(secret, MASK);
   for (const pattern of PATTERNS) masked = masked.replace(pattern, maskMatch);
-  return masked;
+  return masked.replace(QUERY_VALUE, `$1${MASK}`);
 }
 
 function maskMatch(match: string, before: string, secret: string): string {

@@ -17,6 +17,8 @@ describe('redaction', () => {
     ['host=db password=pw user=ann', 'host=db password=*** user=ann'],
     ['https://h/f?X-Amz-Signature=ab12&x=1', 'https://h/f?X-Amz-Signature=***&x=1'],
     ['https://h/f?key=ab12&dl=1&code=cd34', 'https://h/f?key=***&dl=1&code=***'],
+    ['htps:/h/f?$top=1 &x-pass.id=ab12cd34', 'htps:/h/f?$top=1 &x-pass.id=***'],
+    ["option '--to=h/f?hash=ab12cd34'", "option '--to=h/f?hash=***'"],
     ['sent Bearer eyJhbGciOiJIUzI1NiJ9.e30', 'sent Bearer ***'],
   ])('masks %s', (text, masked) => {
     expect(redact(text)).toBe(masked);
@@ -25,6 +27,7 @@ describe('redaction', () => {
   it.each([
     'http://127.0.0.1:8080/Sales?$filter=Id eq @id&$skiptoken=40',
     'http://127.0.0.1:8080/Sales?@id=1',
+    'postgres://db/shop?sslmode=verify-full&%24skiptoken=1234567',
     's3://bucket/key=1/code=NL/',
     's3://bucket/mail=ann@example.org/',
     'Write postgres://USER:PASSWORD@HOST:5432/DATABASE',
