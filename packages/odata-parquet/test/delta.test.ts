@@ -76,7 +76,7 @@ describe.each(['dataverse', 'graph'])('changes from %s', (vendor) => {
     const { root } = await useVendor(vendor, { people: set, groups: set });
     const url = `${root}/${PATHS[vendor]}`;
     const { deltaLink } = await changesAt(url.replace('people', 'groups'));
-    await expect(changesAt(url, deltaLink)).rejects.toThrow('of groups, and not those of people');
+    await expect(changesAt(url, deltaLink)).rejects.toThrow(/groups, and not those of \S+people/);
   });
 
   it('say to start afresh once the link has expired', async () => {
@@ -131,7 +131,7 @@ describe('changes', () => {
   });
 
   it.each([
-    ['an annotation', 'v_Label', 'v@A.Label', '', { annotations: ['A.Label'] }],
+    ['an annotation', 'v_Label', 'v@A.Label', '', { annotations: ['A.*'] }],
     ['a property of an open type', 'extra', 'extra', 'OpenType="true"', {}],
     ['a property that is not selected', 'w', 'w', '', { select: ['v'] }],
   ])('keep the column of %s on the day that it is cleared', async (_, column, sent, open, more) => {
@@ -152,6 +152,28 @@ describe('changes', () => {
     const second = await changesAt(`${url}/Lines`, first.deltaLink, options);
     expect([first.rows[0][column], second.rows[0][column]]).toEqual(['x', null]);
     expect(second.metadata.toDict()).toEqual(first.metadata.toDict());
+  });
+
+  it.each([
+    ['an opaque link', 'a', 'b', () => '/changes'],
+    ['the link of a nested set', 'a(1)/items', 'a(2)/items', (path) => `/${path}`],
+    ['a link that spells the key otherwise', 'a(1)/items', 'a(2)/items', () => '/a(7)/items'],
+  ])('take %s only for the set that gave it', async (_, own, other, linkOf) => {
+    const type = `<EntityType Name="L"><Key><PropertyRef Name="n"/></Key><Property Name="n" Type="Edm.Int32"/>
+      <NavigationProperty Name="items" Type="Collection(N.L)"/></EntityType>`;
+    const link = `${linkOf(own)}?t=1`;
+    const { url } = await useService({
+      '/$metadata': edmx(type, { a: 'N.L', b: 'N.L' }),
+      [`/${own}`]: { value: [], '@deltaLink': link },
+      [link]: { value: [{ n: 5 }], '@deltaLink': link },
+    });
+    const { deltaLink } = await changesAt(`${url}/${own}`);
+    expect((await changesAt(`${url}/${own}`, deltaLink)).rows).toMatchObject([{ n: 5 }]);
+    for (const options of [{}, { inferTypes: true, key: ['n'] }]) {
+      await expect(changesAt(`${url}/${other}`, deltaLink, options)).rejects.toThrow(
+        `of ${url}/${own}, and not those of ${url}/${other}`,
+      );
+    }
   });
 
   it('fail where the service does not track them', async () => {

@@ -228,7 +228,9 @@ describe.skipIf(!DATA)('recordings of other services', () => {
     const { rows, service } = await convert('Orders', page, metadata, '?$expand=Customer');
     expect(plain(rows)).toEqual(plain(JSON.parse(page).value));
     expect(rows[0].Freight).toBe('32.3800');
-    expect(service.requests.at(-1).target).toBe('/svc/Orders?$expand=Customer&$skiptoken=10447');
+    expect(service.requests.map(({ target }) => target)).toContain(
+      '/svc/Orders?$expand=Customer&$skiptoken=10447',
+    );
   });
 
   it('TripPin has collections, complex types, enums and long integers', async () => {

@@ -81,6 +81,29 @@ describe('Dataverse', () => {
     ]);
     expect(await rowsAt(`${root}/accounts`)).toEqual([{ id: 1, state: null }]);
   });
+
+  it.each([false, true])('keeps the column of a cleared annotation (delta: %s)', async (delta) => {
+    const rows = [{ id: 1, state: 0, [`state@${FORMATTED}`]: 'Active' }];
+    const accounts = { properties: { id: 'Int32', state: 'Int32' }, rows };
+    const { root } = await useVendor('dataverse', { accounts });
+    const scan = () => scanEntitySet(`${root}/accounts`, { annotations: [FORMATTED], delta });
+    const first = await scan();
+    expect(await rowsOfSource(first)).toMatchObject([{ state_FormattedValue: 'Active' }]);
+    rows[0] = { id: 1, state: null };
+    const second = await scan();
+    expect(await rowsOfSource(second)).toMatchObject([{ state_FormattedValue: null }]);
+    expect(second.metadata.toDict()).toEqual(first.metadata.toDict());
+  });
+
+  it('warns of the columns that only a wildcard brings', async () => {
+    const rows = [{ id: 1, state: 0, [`state@${FORMATTED}`]: 'Active' }];
+    const accounts = { properties: { id: 'Int32', state: 'Int32' }, rows };
+    const { root } = await useVendor('dataverse', { accounts });
+    const warnings = [];
+    const onWarning = ({ message }) => warnings.push(message);
+    await rowsAt(`${root}/accounts`, { annotations: ['*'], onWarning });
+    expect(warnings).toEqual([expect.stringContaining("{ state_FormattedValue: 'string' }")]);
+  });
 });
 
 describe('Graph', () => {
@@ -147,7 +170,10 @@ describe('SAP', () => {
 
   it.each([403, 500])('gives no short table if it answers %i while it is paged', async (status) => {
     const service = await useVendor('sap', { Items: numberedSet(250) });
-    spoil(service, /skip=200.*top=1$/, { status });
+    service.intercept(({ target }) => {
+      if (target.includes('$count')) return { status: 404 };
+      return /skip=200.*top=1$/.test(target) ? { status } : undefined;
+    });
     await expect(idsAt(`${service.root}/Items?$filter=id ge 0`)).rejects.toThrow(
       `answered ${status}`,
     );

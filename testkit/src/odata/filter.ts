@@ -13,7 +13,7 @@ const COMPARISONS: Readonly<Record<string, (a: Value, b: Value) => boolean>> = {
   le: (a, b) => a <= b,
 };
 
-/** The part of `$filter` that CBS is known to take. As there, `eq` does not look past padding. */
+/** The part of `$filter` that CBS is known to take, and `not`. As at CBS, `eq` does not look past padding. */
 export function parseFilter(filter: string, columns: readonly string[]): Test {
   const tokens = [...(filter.match(TOKEN) ?? [])];
   const accept = (token: string) => tokens[0] === token && tokens.shift();
@@ -29,6 +29,10 @@ export function parseFilter(filter: string, columns: readonly string[]): Test {
     return (row) => tests.every((test) => test(row));
   };
   const single = (): Test => {
+    if (accept('not')) {
+      const opposite = single();
+      return (row) => !opposite(row);
+    }
     if (!accept('(')) return comparison(tokens.splice(0, 3), columns);
     const test = either();
     if (!accept(')')) throw new Error("')' expected.");

@@ -1,3 +1,4 @@
+import { mapConcurrently } from '@lakekit/metadata/internal/runtime';
 import {
   type DecodePlan,
   type Derivation,
@@ -12,6 +13,7 @@ import { markSelected } from '../schema/selection.ts';
 import { isFixed } from '../schema/shape.ts';
 import { countMismatch, warnOfNoCount } from '../verify/count.ts';
 import type { PageTally } from '../verify/page-tally.ts';
+import { refuseFurtherRow, refuseIgnoredFilter } from '../verify/probes.ts';
 import { textOf } from './catalogue.ts';
 import {
   type Dimension,
@@ -69,10 +71,11 @@ export async function describeDataSet(
   refuseTypesOfCodes(options, (column) => column === table.names.id || isKey(column));
   const declared = markPadded(markSelected(fields, $select), isPadded);
   const url = table.urlOf(name, { $select, $filter });
+  const laterUrls = laterFilters.map((later) => table.urlOf(name, { $select, $filter: later }));
   return {
     name,
     url,
-    laterUrls: laterFilters.map((later) => table.urlOf(name, { $select, $filter: later })),
+    laterUrls,
     declared,
     total: count,
     // How a link spells a query is not known before one has come.
@@ -91,8 +94,12 @@ export async function describeDataSet(
     },
     async verify(tally) {
       await table.refuseIfRepublished();
-      if ($filter === undefined && options.checkCount !== false)
-        verifyCount(url, tally, count, options);
+      if (options.checkCount === false) return;
+      if ($filter === undefined) return verifyCount(url, tally, count, options);
+      await verifyFiltered(table, [url, ...laterUrls], tally);
+      // The rows of `where` have been checked one by one.
+      const rows = { rows: tally.rows, whole: count };
+      if (!where) await refuseIgnoredFilter(table.session.client, url, rows);
     },
   };
 }
@@ -118,6 +125,14 @@ function verifyCount(
     const problem = `The table's ids run to ${tally.lastId}, but only ${tally.rows} rows came.`;
     throw new ODataError('ROWS_MISMATCH', problem, 'Try again later.');
   } else warnOfNoCount(options);
+}
+
+/** CBS counts only whole tables, so each query is asked for a row past its end. */
+async function verifyFiltered(table: CbsTable, urls: readonly string[], tally: PageTally) {
+  const { client } = table.session;
+  await mapConcurrently([...urls.entries()], client.concurrency, ([at, url]) =>
+    refuseFurtherRow(client, url, tally.rowsByQuery[at] ?? 0),
+  );
 }
 
 async function describeColumns(table: CbsTable, dimensions: readonly Dimension[]) {

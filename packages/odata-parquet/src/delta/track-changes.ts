@@ -2,11 +2,12 @@ import { optionName } from '@lakekit/metadata/internal/runtime';
 import type { DecodePlan } from '../decode/plan.ts';
 import { ODataError } from '../errors.ts';
 import type { ServiceClient } from '../fetch/client.ts';
-import { pathSegments, queryOption, showUrl, withoutLogin } from '../fetch/urls.ts';
+import { pathSegments, queryOption, showUrl } from '../fetch/urls.ts';
 import type { EntitySet, UncheckedSet } from '../read/entity-set.ts';
 import { isDeltaFunction } from '../schema/model.ts';
 import type { Layout } from '../schema/shape.ts';
 import { DELETED_COLUMN, missingDeltaLink, rowsOfChanges } from './changes.ts';
+import { linkForNextRun } from './links.ts';
 import type { TrackedSet } from './whole-rows.ts';
 
 /** Whether a URL gives changes even if the caller does not say so. */
@@ -37,7 +38,7 @@ export function trackChanges(
     plan: (layout) => withDeletedColumn(set.plan(withoutDeleted(layout))),
     async verify({ deltaLink }) {
       if (deltaLink === undefined) throw missingDeltaLink(tracked.url);
-      onLink(withoutLogin(deltaLink));
+      onLink(linkForNextRun(deltaLink, tracked.url));
     },
   };
 }

@@ -4,6 +4,8 @@ import { ODataError } from '../errors.ts';
 /** The offset in a link that pages by position. */
 export const SKIP = /([?&](?:\$|%24)skip=)(\d+)(?=&|$)/;
 
+export type FilterForm = 'same' | 'opposite' | 'none';
+
 const MAX_SHOWN_LENGTH = 600;
 const LOGIN = /(?<=^\w+:\/\/)[^/?]*@/;
 /** Stands in a saved link for the value of a custom option. */
@@ -48,17 +50,40 @@ export function withQuery(url: string, options: Record<string, string | undefine
   return parts.length > 0 ? `${address}?${parts.join('&')}` : address;
 }
 
-/** Sets `$name`, in place of any value that the URL has for it. */
-export function withOption(url: string, name: string, value: string): string {
+/** Sets `$name`, in place of any value that the URL has for it. With no value it is removed. */
+export function withOption(url: string, name: string, value: string | undefined): string {
   const { address, query } = split(url);
-  const isOther = (part: string) =>
-    unescapeQuery(nameOf(part)).toLowerCase().replace('$', '') !== name;
-  const others = query.slice(1).split('&').filter(isOther);
+  const others = query
+    .slice(1)
+    .split('&')
+    .filter((part) => !isOption(part, name));
   return withQuery(`${address}?${others.join('&')}`, { [`$${name}`]: value });
+}
+
+/** A query of the same service with only the URL's `$filter`, its opposite, or no filter. */
+export function withFilterOnly(url: string, path: string, form: FilterForm): string {
+  const bare = withOption(withPath(url, path), 'filter', undefined);
+  const given = split(url)
+    .query.slice(1)
+    .split('&')
+    .find((part) => isOption(part, 'filter'));
+  if (given === undefined || form === 'none') return bare;
+  // It stays as it is written, as services differ in what they take a plus sign for.
+  const filter = given.replace(/^[^=]*=/, '');
+  const value = form === 'same' ? filter : `not%20(${filter})`;
+  return `${bare}${bare.includes('?') ? '&' : '?'}$filter=${value}`;
+}
+
+function isOption(part: string, name: string): boolean {
+  return unescapeQuery(nameOf(part)).toLowerCase().replace('$', '') === name;
 }
 
 export function pathSegments(url: string): string[] {
   return new URL(url).pathname.split('/').filter((segment) => segment !== '');
+}
+
+export function decodedSegments(url: string): string[] {
+  return pathSegments(url).map((segment) => unescapeQuery(segment));
 }
 
 export function withOrigin(url: string, origin: string): string {
@@ -79,6 +104,10 @@ export function withPath(url: string, path: string): string {
 export function queryOption(url: string, name: string): string | undefined {
   const options = [...new URL(url).searchParams];
   return options.find(([key]) => key.toLowerCase().replace('$', '') === name)?.[1];
+}
+
+export function hasOption(url: string, ...names: string[]): boolean {
+  return names.some((name) => queryOption(url, name) !== undefined);
 }
 
 /** For messages: with no password, and no value of a custom option, which may be a key. */

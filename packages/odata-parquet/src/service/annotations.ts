@@ -29,3 +29,8 @@ export function annotationPattern(terms: readonly string[]): RegExp | undefined 
   if (patterns.length === 0) return undefined;
   return new RegExp(`^[^@]+@(?!odata\\.|\\w+$)(${patterns.join('|')})(#\\w+)?$`);
 }
+
+/** The terms that are named in full, for each of which every property gets a column. */
+export function namedTerms(terms: readonly string[]): string[] {
+  return [...new Set(terms.filter((term) => !/^-|^odata\.|\*/.test(term) && term.includes('.')))];
+}

@@ -2,7 +2,7 @@ import { readEnvelope, SKIP_ROWS } from '../decode/envelope.ts';
 import type { PageSummary } from '../decode/pages.ts';
 import { hasCode } from '../errors.ts';
 import type { ServiceClient } from '../fetch/client.ts';
-import { queryOption, SKIP, withOption } from '../fetch/urls.ts';
+import { hasOption, queryOption, SKIP, withOption } from '../fetch/urls.ts';
 import type { Start } from '../read/pages.ts';
 
 /** How services answer a `$skip` that they do not support, and one past their last row. */
@@ -19,7 +19,7 @@ export function pageByOffset(
 ): Start['findNext'] {
   return async (url, page) => {
     const isFirst = url === first;
-    const hasToken = ['skiptoken', 'fetchxml'].some((name) => queryOption(url, name) !== undefined);
+    const hasToken = hasOption(url, 'skiptoken', 'fetchxml');
     if (page.firstRow === undefined || hasToken || !(isFirst || SKIP.test(url))) return undefined;
     const end = Number(queryOption(url, 'skip') ?? 0) + page.rows;
     const wanted = Number(queryOption(url, 'top') ?? Infinity) - page.rows;

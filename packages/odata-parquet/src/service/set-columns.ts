@@ -1,16 +1,17 @@
-import { type Metadata, printType } from '@lakekit/metadata';
+import { type Metadata, parseType, printType } from '@lakekit/metadata';
 import { optionName, warn } from '@lakekit/metadata/internal/runtime';
+import { isNested } from '@lakekit/metadata/internal/schema';
 import type { DecodePlan } from '../decode/plan.ts';
 import { planColumns } from '../decode/plan-columns.ts';
 import { DELETED_COLUMN } from '../delta/changes.ts';
 import { ODataError } from '../errors.ts';
-import { queryOption, showUrl } from '../fetch/urls.ts';
+import { hasOption, queryOption, showUrl } from '../fetch/urls.ts';
 import type { EntitySetOptions } from '../options.ts';
 import { columnNamesOf, toColumnNames } from '../schema/column-names.ts';
 import { markExpanded, markSelected } from '../schema/selection.ts';
-import { type Field, isFixed, type Layout, leaf } from '../schema/shape.ts';
+import { type Field, isAnnotation, isFixed, type Layout, leaf } from '../schema/shape.ts';
 import type { RepeatedRows } from '../verify/page-tally.ts';
-import { annotationPattern } from './annotations.ts';
+import { annotationPattern, namedTerms } from './annotations.ts';
 
 export interface LoadedOptions extends EntitySetOptions {
   readonly metadata?: Metadata | undefined;
@@ -53,19 +54,17 @@ export class SetColumns {
   get repeatedRows(): RepeatedRows {
     const isSent = ({ name }: Field) => !this.declared.find((f) => f.name === name)?.onlyIfSeen;
     if (this.key.length > 0 && this.key.every(isSent)) return 'impossible';
-    const isCutDown = ['select', 'apply'].some(
-      (name) => queryOption(this.#url, name) !== undefined,
-    );
-    return isCutDown ? 'usual' : 'unlikely';
+    return hasOption(this.#url, 'select', 'apply') ? 'usual' : 'unlikely';
   }
 
-  plan(name: string, layout: Layout): DecodePlan {
+  plan(name: string, seen: Layout): DecodePlan {
+    const layout = this.#withAnnotations(seen);
     const { metadata, types, key, inferTypes, delta } = this.#options;
     if (this.declared.length === 0 && !metadata && !inferTypes) {
       const message = `No $metadata describes ${showUrl(this.#url)}, so the types come from its values.`;
       warn(this.#options, 'SCHEMA_INFERRED', message);
     }
-    if (delta && !metadata) this.#refuseOccasionalColumns(layout);
+    if (!metadata) this.#checkOccasionalColumns(layout);
     // Undeclared properties and annotations are in the layout only on a day when some row has them.
     const dependsOnRows = metadata || delta ? !isFixed(this.declared) : layout.fields.length === 0;
     const mayAddColumns = dependsOnRows || this.annotations !== undefined;
@@ -81,22 +80,51 @@ export class SetColumns {
   }
 
   /**
-   * An upsert keeps the stored values of a column that its input lacks. So if a column came only
-   * with the rows that have it, a value that is cleared on a quiet day would stay in the copy.
+   * A service annotates no null, and an upsert keeps the stored values of a column that its input
+   * lacks. So an annotation has its column even on a day when no row has it.
    */
-  #refuseOccasionalColumns({ fields }: Layout): void {
-    const { types = {} } = this.#options;
-    const isSure = (name: string | undefined) =>
-      this.declared.some((field) => field.name === name && (!field.onlyIfSeen || field.isExpanded));
-    const occasional = toColumnNames(fields).filter(
-      ({ name }, at) => !isSure(fields[at]?.name) && !Object.hasOwn(types, name),
+  #withAnnotations(layout: Layout): Layout {
+    const terms = namedTerms(this.#options.annotations ?? []);
+    const isKey = (name: string) => this.key.some((field) => field.name === name);
+    const names = layout.fields
+      .filter(({ name, type }) => !isAnnotation(name) && !isKey(name) && !isNested(type))
+      .flatMap(({ name }) => terms.map((term) => `${name}@${term}`));
+    const added = new Set(names);
+    const others = layout.fields.filter(({ name }) => !added.has(name));
+    const type = parseType('string');
+    return { ...layout, fields: [...others, ...names.map((name) => ({ name, type }))] };
+  }
+
+  /** The columns that are there only because some row has them, with their types. */
+  #occasionalColumns({ fields }: Layout): Record<string, string> {
+    const { types = {}, annotations = [] } = this.#options;
+    const terms = namedTerms(annotations);
+    const sure = new Set(
+      this.declared
+        .filter((field) => !field.onlyIfSeen || field.isExpanded)
+        .flatMap(({ name }) => [name, ...terms.map((term) => `${name}@${term}`)]),
     );
-    if (occasional.length === 0) return;
-    const names = occasional.map(({ name }) => name);
-    const pins = Object.fromEntries(occasional.map(({ name, type }) => [name, printType(type)]));
-    const problem = `Changes need the same columns on every day, but these come only when a row has them: ${names.join(', ')}.`;
+    const occasional = toColumnNames(fields).filter(
+      ({ name }, at) => !sure.has(fields[at]?.name as string) && !Object.hasOwn(types, name),
+    );
+    return Object.fromEntries(occasional.map(({ name, type }) => [name, printType(type)]));
+  }
+
+  /** An upsert of such columns would keep a value that is cleared on a day when no row has one. */
+  #checkOccasionalColumns(layout: Layout): void {
+    const { delta, inferTypes } = this.#options;
+    const pins = this.#occasionalColumns(layout);
+    const names = Object.keys(pins);
+    if (names.length === 0) return;
+    const occasional = `these come only when a row has them: ${names.join(', ')}.`;
     const remedy = `Pass ${optionName('types', pins)} on every run, or give all the columns that you want as ${optionName('metadata')}.`;
-    throw new ODataError('OPTION_INVALID', problem, remedy, { details: { columns: names } });
+    if (delta) {
+      const problem = `Changes need the same columns on every day, but ${occasional}`;
+      throw new ODataError('OPTION_INVALID', problem, remedy, { details: { columns: names } });
+    }
+    if (this.declared.length === 0 || inferTypes) return;
+    const problem = `An upsert needs the same columns on every day, but ${occasional}`;
+    warn(this.#options, 'SCHEMA_INFERRED', `${problem} ${remedy}`);
   }
 }
 

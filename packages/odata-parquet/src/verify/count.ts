@@ -12,7 +12,7 @@ export function countMismatch(url: string, rows: number, count: number): ODataEr
 }
 
 export function warnOfNoCount(options: RunOptions): void {
-  const message = 'The service gives no count, so a missing last page would go unnoticed.';
+  const message = 'The service gives no count, so the rows could not be checked against one.';
   warn(options, 'COUNT_UNKNOWN', message);
 }
 

@@ -16,6 +16,8 @@ const MAX_REPEATS = { impossible: 0, unlikely: 100, usual: Infinity };
 export class PageTally {
   rows = 0;
   pages = 0;
+  /** The rows of each query so far. */
+  readonly rowsByQuery = [0];
   lastId: number | undefined;
   /** The counts of the whole set that pages gave. */
   readonly counts = new Set<number>();
@@ -45,6 +47,8 @@ export class PageTally {
     this.deltaLink = page.deltaLink;
     this.lastId = page.endsQuery ? undefined : (ids?.[1] ?? this.lastId);
     this.rows += rows;
+    this.rowsByQuery.push((this.rowsByQuery.pop() ?? 0) + rows);
+    if (page.endsQuery) this.rowsByQuery.push(0);
     this.pages++;
     this.isByOffset ||= SKIP.test(next ?? '');
   }

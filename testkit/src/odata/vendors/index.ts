@@ -87,7 +87,7 @@ function route(request: Request, service: Service): Reply {
 function serveSet(query: Query, rest: string | undefined, { profile, changes }: Service): Reply {
   const { rows } = query.set;
   if (rest === '$count')
-    return { body: String(Math.min(rows.length, profile.countLimit ?? Infinity)) };
+    return { body: String(Math.min(query.filter(rows).length, profile.countLimit ?? Infinity)) };
   if (rest === 'delta' && profile.delta === 'function') return changes.serve(query);
   if (rest !== undefined) return NOT_FOUND;
   const isTracked = query.prefers('odata.track-changes') || query.option('$deltatoken');
