@@ -82,6 +82,6 @@ await new Command('pnpm bench')
   .option('--only <pattern>', 'run the workloads whose name matches', '')
   .option('--save', 'write the figures to bench/results.md, as a run without --only does')
   .option('--scale <factor>', 'multiply the size of every input', Number, 1)
-  .option('--runs <count>', 'how often to run each contender', wholeNumber, 3)
+  .option('--runs <count>', 'how often to run each contender at most', wholeNumber, 3)
   .action(runSuites)
   .parseAsync();

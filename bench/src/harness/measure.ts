@@ -19,13 +19,22 @@ export interface Measurement {
 }
 
 const MEMORY_POLL_MS = 10;
+/** A contender that has taken this long, with its preparation and checks, gets no further run. */
+const ENOUGH_MS = 6000;
 
 /** Runs the contenders in turn, round after round, so that a slow spell hits them all. */
 export async function measure(workload: Workload, rounds: number): Promise<Measurement[]> {
-  const all = workload.contenders.map((contender) => ({ contender, runs: [] as Run[] }));
+  const all = workload.contenders.map((contender) => ({
+    contender,
+    runs: [] as Run[],
+    spentMs: 0,
+  }));
   for (let round = 0; round < Math.min(rounds, workload.runs ?? rounds); round++) {
-    for (const { contender, runs } of all) {
-      if (round < (contender.runs ?? rounds)) runs.push(await runOnce(contender));
+    for (const each of all) {
+      if (round >= (each.contender.runs ?? rounds) || each.spentMs >= ENOUGH_MS) continue;
+      const start = performance.now();
+      each.runs.push(await runOnce(each.contender));
+      each.spentMs += performance.now() - start;
     }
     checkAgreement(workload, all);
   }

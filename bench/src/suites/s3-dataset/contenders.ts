@@ -37,6 +37,8 @@ export async function writers(
     floors.push(rig.floor(`${store} + parquet-wasm`, 'write', { input, url }));
   const isSpread = args.by.length > 0 && place === 'S3';
   if (isSpread) floors.push(rig.floor('SDK', 'write', { input, url, isRaw: true }));
+  else if (place === 'S3')
+    floors.push({ ...(await rig.s5cmd('cp', `${input}*.parquet`, url)), role: 'floor' });
   const peers = isTooManyForPyarrow ? [] : await pyarrows(rig, 'pyarrow_write', args);
   return writing(url, [
     rig.ours('writeDataset', 'write', args),
