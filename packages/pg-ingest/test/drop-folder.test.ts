@@ -172,6 +172,15 @@ describe.skipIf(!server)('a folder of snapshots', () => {
     expect(table.warnings).toContainEqual(failure('FILE_SKIPPED', '2024-01-02.csv'));
   });
 
+  it('closes every key at an empty one if that is allowed, and goes on the day after', async () => {
+    const [table, options] = [fresh(), { ...history, missing: 'close' }];
+    const folder = folderOf({ '2024-01-01.csv': status('a') });
+    await table.loadFrom(folder.path, options);
+    await table.loadFrom(folder.put({ '2024-01-02.csv': '' }), { ...options, allowRemoval: true });
+    await table.loadFrom(folder.put({ '2024-01-03.csv': status('b') }), options);
+    expect(await table.rows(versions)).toEqual(['1|a|2024-01-01|2024-01-02', '1|b|2024-01-03|∅']);
+  });
+
   it('names the time that lets a snapshot follow a version from after its date', async () => {
     const table = fresh();
     const folder = folderOf({ '2024-01-01.csv': status('a') });

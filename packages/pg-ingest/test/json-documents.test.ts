@@ -119,3 +119,14 @@ describe.skipIf(!server)('a load of JSON', () => {
     expect(types).toEqual({ price: 'decimal128(18,2)' });
   });
 });
+
+describe('a path of records', () => {
+  it('is refused for delimited text, but not for JSON under such a name', async () => {
+    await expect(scanAll(file('id\n1\n'), { records: 'data' })).rejects.toMatchObject({
+      code: 'OPTION_INVALID',
+      message: expect.stringContaining('data.csv is not one'),
+    });
+    const document = file(`{"data":${ARRAY}}`, 'export.txt');
+    expect((await scanAll(document, { records: 'data' })).rows).toEqual(ROWS);
+  });
+});

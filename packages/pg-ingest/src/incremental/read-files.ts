@@ -1,5 +1,5 @@
 import { IngestError } from '../errors.ts';
-import type { TrackedSource } from './fingerprint.ts';
+import type { Fingerprint, TrackedSource } from './fingerprint.ts';
 import { patternOf } from './name-stems.ts';
 import type { Pending, PendingContext } from './pending.ts';
 
@@ -27,15 +27,22 @@ async function findCutOffFile(
   files: readonly TrackedSource[],
   { loaded, isFolder, options }: PendingContext,
 ): Promise<TrackedSource | undefined> {
-  const earlier = loaded.map(({ fingerprint }) => fingerprint.endsWithLineEnd);
+  const earlier = loaded.map(({ fingerprint }) => endsWithLineEnd(fingerprint));
   if (!isFolder || options.force || earlier.includes(false)) return undefined;
   const whole: TrackedSource[] = [];
   const unended: TrackedSource[] = [];
-  for (const file of files.filter(({ source }) => source.format === 'csv'))
-    ((await file.fingerprint()).endsWithLineEnd ? whole : unended).push(file);
+  for (const file of files.filter(({ source }) => source.format === 'csv')) {
+    const isEnded = endsWithLineEnd(await file.fingerprint());
+    if (isEnded !== undefined) (isEnded ? whole : unended).push(file);
+  }
   const [file] = unended;
   if (!file || earlier.includes(true)) return file;
   if (unended.length > 1) return undefined;
   const hasWholeSibling = whole.some(({ name }) => patternOf(name) === patternOf(file.name));
   return hasWholeSibling || whole.length >= MIN_WHOLE_FILES ? file : undefined;
+}
+
+/** An empty file has no last line to tell by. */
+function endsWithLineEnd(fingerprint: Fingerprint): boolean | undefined {
+  return fingerprint.bytes === 0 ? undefined : fingerprint.endsWithLineEnd;
 }

@@ -18,6 +18,10 @@ export async function isJson(file: TextFile, { format, records }: ReadOptions): 
   if (JSON_NAME.test(file.name)) return true;
   if (DELIMITED_NAME.test(file.name) && records === undefined) return false;
   const start = await startOf(file);
+  if (DELIMITED_NAME.test(file.name) && !/^\s*[[{]/.test(start)) {
+    const problem = `${optionName('records', records)} is for JSON documents, and ${file.name} is not one.`;
+    throw new IngestError('OPTION_INVALID', problem, 'Name the document, or leave the option out.');
+  }
   return OBJECT_START.test(start) || ARRAY_START.test(start) || records !== undefined;
 }
 
