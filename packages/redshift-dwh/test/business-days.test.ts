@@ -189,7 +189,7 @@ function business(site, random) {
   const files = new Map();
   const exports = exporter(random);
   const put = (key, text) => site.write(key, files.set(key, text).get(key));
-  let count = 0;
+  let count = 100;
   // The order of the paths, which decides ties, is not the order of arrival.
   const newKey = (name) =>
     `${name}/${random.below(10)}-${++count}.${name === 'customers' ? 'csv' : 'json'}`;

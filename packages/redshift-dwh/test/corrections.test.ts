@@ -31,6 +31,14 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     },
   );
 
+  it('counts a number in a path by its value', async () => {
+    const site = await loaded(shop(), { items: [item('a', 'bronze')] });
+    await site.write('items/day9.json', [item('a', 'silver')]);
+    await site.write('items/day10.json', [item('a', 'gold')]);
+    await site.load(shop());
+    expect(await site.rows(SALES)).toEqual(['1 gold']);
+  });
+
   it('names the files of a conflict, and takes the correction once the fact has a rule', async () => {
     const site = await loaded(shop(), { items: [item('a', 'x')] });
     await site.write('sales/2.json', [{ id: 1, sku: 'a', at: 6, amount: 2 }]);
@@ -119,6 +127,46 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     );
     expect((await site.load(model)).tables[0].updated).toBe(1);
   });
+
+  it('refuses a snapshot that has no rows', async () => {
+    const model = edited(shop({ rule: { history: 'at' } }), ({ dimensions, sources }) => {
+      dimensions.item.missing = 'close';
+      sources.items.format = 'csv';
+    });
+    const site = newSite();
+    await site.write('sales/1.json', [{ id: 1, sku: 'a', at: 5 }]);
+    await site.write('items/1.csv', 'sku,label,at\na,x,1\n');
+    await site.load(model);
+    for (const text of ['', 'sku,label,at\n']) {
+      await site.write('items/2.csv', text);
+      expect(await failureOf(site.load(model))).toMatchObject({
+        code: 'REMOVAL_REFUSED',
+        message: expect.stringMatching(/2.csv has no rows.*every version of item/),
+      });
+    }
+    await site.load(model, { allowRemoval: true });
+    await site.load(model, { fullRefresh: true });
+    expect(await site.rows(VERSIONS)).toEqual(['a x 1 null t']);
+  });
+
+  it.each([
+    ['date32', '2024-03-02', 'timestamp(s, UTC)', ['2024-03-02T07:59:59Z', '2024-03-02T08:00:00Z']],
+    ['timestamp(s, UTC)', '2024-03-02T05:00:00Z', 'date32', ['2024-03-01', '2024-03-02']],
+  ])(
+    "compares a history by %s in the calendar's time zone",
+    async (type, start, eventType, times) => {
+      const model = edited(shop({ rule: { history: 'at' } }), ({ dimensions, sources }) => {
+        dimensions.days = { calendar: { timeZone: 'America/Los_Angeles' } };
+        sources.items.metadata.columns[2].type = type;
+        sources.sales.metadata.columns[2].type = eventType;
+      });
+      const sales = times.map((at, id) => ({ id, sku: 'a', at }));
+      const site = await loaded(model, { items: [item('a', 'x', start)], sales });
+      expect(await site.rows(SALES)).toEqual(['0 null', '1 x']);
+      model.dimensions.others = { calendar: {} };
+      expect((await failureOf(site.load(model))).message).toMatch(/asOf.*Los_Angeles or in UTC/);
+    },
+  );
 
   it('stops at a lookup with two matches, unless it takes the least', async () => {
     const model = (ties) =>
@@ -222,6 +270,23 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     ]).toEqual([1462, 6, 5]);
     expect((await failureOf(daysWith('9999-12-31'))).message).toMatch(/more than 100000 days/);
   });
+});
+
+it('stops a new file whose correction would lose a tie to rows that were passed', async () => {
+  const site = await loadedSite(sites.local(), shop(), {
+    items: [item('a', 'first')],
+    sales: [{ id: 1, sku: 'a' }],
+  });
+  const pass = (label) => site.load(shop(), { sources: { items: [item('a', label)] } });
+  await pass('second');
+  await site.write('items/1.json', [item('a', 'first'), item('b', 'grown')]);
+  await site.load(shop(), { fullRefresh: true });
+  expect(await site.rows(SALES)).toEqual(['1 second']);
+  await site.write('items/2.json', [item('a', 'third')]);
+  expect((await failureOf(site.load(shop()))).message).toMatch(/2.json.*would lose.*sku = a/s);
+  await pass('third');
+  await site.load(shop());
+  expect(await site.rows(SALES)).toEqual(['1 third']);
 });
 
 describeGrammar(sites);

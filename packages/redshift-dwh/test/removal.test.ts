@@ -216,6 +216,26 @@ describe.each(dialectsOf(sites))('on %s', (_, newSite) => {
     expect(await site.rows(IDS)).toEqual(['1']);
   });
 
+  it("stops at a forgotten file's rows under any name, unless they are asked for", async () => {
+    const site = newSite();
+    await site.write('items/1.json', [item('a', 'x')]);
+    await site.write('sales/1.json', sales(1));
+    await site.write('sales/bad.json', sales(7, 8));
+    await site.load(shop());
+    await site.forget(shop(), 'bad.json');
+    await site.write('sales/2.json', sales(2));
+    for (const name of ['sales/copy.json', 'sales/bad.json']) {
+      await site.write(name, sales(8, 7));
+      expect((await failureOf(site.load(shop()))).message).toMatch(/same rows as \S+bad.json/);
+      await site.remove(name);
+    }
+    await site.write('sales/copy.json', sales(8, 7));
+    await site.load(shop(), { allowForgotten: true });
+    await site.rename('sales/copy.json', 'sales/good.json');
+    await site.load(shop(), { fullRefresh: true });
+    expect(await site.rows(IDS)).toEqual(['1', '2', '7', '8']);
+  });
+
   it('leaves no table after a dry run of a first load', async () => {
     const site = newSite();
     await site.write('items/1.json', [item('a', 'x')]);

@@ -58,6 +58,7 @@ function addRun(program: Command): void {
     .option('--full-refresh', 'work out every table again, as a changed model needs')
     .option('--dry-run', 'do the load, report its counts and roll it back')
     .option('--allow-removal', 'let a source become empty, or a table lose over half of its rows')
+    .option('--allow-forgotten', 'load a new file that has just the rows of a forgotten one')
     .action(
       action(async (context, model: string, flags: Flags) => {
         const { loadWarehouse } = await import('../load/load-warehouse.ts');

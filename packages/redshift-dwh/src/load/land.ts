@@ -2,13 +2,16 @@ import { digestsTable } from '../model/tables.ts';
 import { mappedTablesOf, type Warehouse } from '../model/warehouse.ts';
 import type { Changes } from '../plan/changes.ts';
 import { recordFiles } from '../plan/control.ts';
+import { isForgotten, type LoadedFile } from '../plan/files.ts';
 import { afterCopy, beforeCopy, type Delta } from '../plan/landing.ts';
 import { checkOverwritten, keepOverwritten, type Overwrite } from '../plan/overwrites.ts';
+import { checkTiesWithPassedRows } from '../plan/passed-rows.ts';
 import type { Step } from '../plan/step.ts';
 import { type Connected, runStage } from './execute.ts';
+import { refuseForgottenRows, withDigest } from './forgotten-files.ts';
 import type { Copied, CopyJob, Landing, LandOptions } from './landing-job.ts';
 import { findMoved } from './moved-files.ts';
-import { findShortFiles, findShrunkSource } from './removal.ts';
+import { findShortFiles, findShrunkSource, refuseEmptySnapshots } from './removal.ts';
 import type { SourcePlan } from './source-plan.ts';
 
 /** Starts loading Arrow. A failure shows when it is needed. */
@@ -24,23 +27,28 @@ export async function landFiles(
   options: LandOptions,
 ): Promise<Landing> {
   const { session, context } = connected;
-  const { input, files, isWhole, startsEmpty, forgotten } = plan;
+  const { input, loaded, files, isWhole, startsEmpty } = plan;
   const { source } = input;
   const isChanged = files.toLoad.length + files.goneIds.length > 0;
+  const { firstNewId } = files;
   const delta: Delta = {
     source,
     isWhole,
     isChanged,
     hasGoneRows: false,
-    firstNewId: files.firstNewId,
+    firstNewId,
+    files: loaded,
   };
-  if (!isWhole && !isChanged) return { delta, rows: 0, mayHaveLostRows: false, emptied: [] };
+  const refuseEmpty = async (fresh: readonly LoadedFile[]) => {
+    if (!options.allowRemoval) await refuseEmptySnapshots(connected, warehouse, plan, delta, fresh);
+  };
+  if (!isWhole && !isChanged) {
+    await refuseEmpty([]);
+    return { delta, rows: 0, mayHaveLostRows: false, emptied: [] };
+  }
   const run = (steps: Step[]) => runStage(session, { label: `landing ${source.name}`, steps });
 
   await run(beforeCopy(context, delta));
-  const needsFileOfRow = mappedTablesOf(warehouse).some(
-    (table) => table.source.name === source.name && ('at' in table.rule || digestsTable(table)),
-  );
   const job = {
     ...connected,
     input,
@@ -48,26 +56,33 @@ export async function landFiles(
     files: files.toLoad,
     keptApart: new Set(source.mode === 'mirror' ? files.reloaded.map(({ url }) => url) : []),
     startsEmpty,
-    needsFileOfRow,
+    needsFileOfRow: needsFileOfRow(warehouse, plan),
     options,
   };
   const copied = await copyFiles(job);
+  const fresh = withoutKnown(copied.files, loaded);
+  await refuseEmpty(fresh);
+  if (!options.allowForgotten) await refuseForgottenRows(job, fresh);
+  const forgotten = plan.forgotten ? [await withDigest(job, plan.forgotten)] : [];
   const goneIds = [...files.goneIds, ...(await findMoved(job, copied.files, plan.vanished))];
   const { emptied, cutRows } = await findShortFiles(connected, plan, delta, copied.files);
   const overwrite = options.allowRemoval ? undefined : overwriteOf(plan, delta, changes);
   const { deleted = 0 } = await run([
+    ...checkTiesWithPassedRows(context, warehouse, delta, fresh),
     ...(overwrite ? keepOverwritten(context, overwrite) : []),
     ...afterCopy(context, delta, goneIds),
     ...(overwrite ? checkOverwritten(context, warehouse, overwrite) : []),
     ...recordFiles(context, {
       table: source.table,
       gone: startsEmpty ? 'all' : goneIds,
-      loaded: forgotten ? [...copied.files, forgotten] : copied.files,
+      loaded: [...copied.files, ...forgotten],
       at: new Date(),
     }),
   ]);
+  const gone = new Set(goneIds);
+  const kept = loaded.filter(({ id }) => !gone.has(id));
   return {
-    delta: { ...delta, hasGoneRows: goneIds.length > 0 },
+    delta: { ...delta, hasGoneRows: gone.size > 0, files: [...kept, ...copied.files] },
     rows: copied.rows,
     mayHaveLostRows: files.changed.length + files.removed.length > 0,
     hasCutFiles: cutRows > 0,
@@ -76,6 +91,17 @@ export async function landFiles(
       ...(await findShrunkSource(connected, warehouse, source, deleted - copied.rows, cutRows)),
     ],
   };
+}
+
+function needsFileOfRow(warehouse: Warehouse, { input, loaded }: SourcePlan): boolean {
+  const fed = mappedTablesOf(warehouse).filter(({ source }) => source.name === input.source.name);
+  return loaded.some(isForgotten) || fed.some((table) => 'at' in table.rule || digestsTable(table));
+}
+
+/** Leaves out the files that are only read again, as in a full refresh. */
+function withoutKnown(copied: readonly LoadedFile[], loaded: readonly LoadedFile[]): LoadedFile[] {
+  const known = new Set(loaded.map(({ url, version }) => `${version} ${url}`));
+  return copied.filter(({ url, version }) => !known.has(`${version} ${url}`));
 }
 
 async function copyFiles(job: CopyJob): Promise<Copied> {

@@ -8,6 +8,7 @@ import type { Input } from './inputs.ts';
 export interface LandOptions extends RunOptions {
   readonly iamRole?: string | undefined;
   readonly allowRemoval?: boolean | undefined;
+  readonly allowForgotten?: boolean | undefined;
 }
 
 /** The copying of one source's new files. Each dialect has its own way. */
@@ -19,7 +20,7 @@ export interface CopyJob extends Connected {
   readonly keptApart: ReadonlySet<string>;
   /** Whether this run made the landing table. */
   readonly startsEmpty: boolean;
-  /** Whether a table's rule depends on which file a row came from. */
+  /** Whether a table's rule, or a comparison of files, depends on which file a row came from. */
   readonly needsFileOfRow: boolean;
   readonly options: LandOptions;
 }

@@ -29,12 +29,14 @@ export interface LoadOptions extends ConnectOptions, Omit<PlaceOptions, 'sources
   readonly dryRun?: boolean | undefined;
   /** Lets a source become empty, or a table lose more than half of its rows. */
   readonly allowRemoval?: boolean | undefined;
+  /** Loads a new file although it has just the rows of one that was forgotten. */
+  readonly allowForgotten?: boolean | undefined;
   /** The role that Redshift reads S3 with. By default the saved one, or the warehouse's default. */
   readonly iamRole?: string | undefined;
   readonly s3Client?: S3Client | undefined;
 }
 
-export type ForgetOptions = Omit<LoadOptions, 'sources' | 'fullRefresh'> &
+export type ForgetOptions = Omit<LoadOptions, 'sources' | 'fullRefresh' | 'allowForgotten'> &
   Pick<PlaceOptions, 'sources'>;
 
 const isInput = (value: unknown) =>
@@ -50,12 +52,13 @@ const optionsShape = z.strictObject({
   fullRefresh: z.boolean().optional(),
   dryRun: z.boolean().default(false),
   allowRemoval: z.boolean().optional(),
+  allowForgotten: z.boolean().optional(),
   iamRole: z.string().startsWith('arn:', "must be a role's ARN.").optional(),
   s3Client: clientShape<S3Client>().optional(),
 });
 
 const forgetShape = optionsShape
-  .omit({ fullRefresh: true })
+  .omit({ fullRefresh: true, allowForgotten: true })
   .extend({ sources: placeShape.sources });
 
 /** Brings the warehouse up to date with its sources, in one transaction. */

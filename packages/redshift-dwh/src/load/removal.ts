@@ -12,9 +12,9 @@ import {
 } from '../model/warehouse.ts';
 import { amongIds, whereAll } from '../plan/expressions.ts';
 import type { LoadedFile } from '../plan/files.ts';
-import { steepDrops } from '../plan/history.ts';
 import { copyTarget, type Delta } from '../plan/landing.ts';
 import { notUnknown } from '../plan/merge.ts';
+import { steepDrops } from '../plan/snapshots.ts';
 import { tableIn } from '../plan/step.ts';
 import { type Connected, type Counters, selectNumbers } from './execute.ts';
 import type { SourcePlan } from './source-plan.ts';
@@ -31,10 +31,11 @@ export interface ShortFiles {
 /** Compares a mirror's changed files with what they held. Call it before their old rows go. */
 export async function findShortFiles(
   { session, context }: Connected,
-  { files, truncated }: SourcePlan,
+  { files, blank }: SourcePlan,
   delta: Delta,
   copied: readonly LoadedFile[],
 ): Promise<ShortFiles> {
+  const truncated = files.removed.filter(({ url }) => blank.has(url));
   const before = [...files.reloaded, ...truncated];
   if (delta.source.mode !== 'mirror' || before.length === 0) return { emptied: [], cutRows: 0 };
   const urls = new Set(before.map(({ url }) => url));
@@ -48,6 +49,32 @@ export async function findShortFiles(
   const left = sumOf([...has], ([, rows]) => rows);
   const lost = sumOf([...had], ([, rows]) => rows) - left;
   return { emptied, cutRows: lost > left ? lost : 0 };
+}
+
+/**
+ * A snapshot with no rows has no date either. It may be an export that failed or a day with no
+ * members, and the history would be wrong for one of the two.
+ */
+export async function refuseEmptySnapshots(
+  { session, context }: Connected,
+  warehouse: Warehouse,
+  { blank }: SourcePlan,
+  delta: Delta,
+  fresh: readonly LoadedFile[],
+): Promise<void> {
+  const history = mappedTablesOf(warehouse).find(
+    (table) => table.source.name === delta.source.name && closesMissing(table),
+  );
+  if (!history) return;
+  const has = await rowsByFile(session, tableIdentifier(copyTarget(context, delta)), fresh);
+  const file = [...blank][0] ?? fresh.find(({ id }) => !has.has(id))?.url;
+  if (file === undefined) return;
+  throw new WarehouseError(
+    'REMOVAL_REFUSED',
+    `${file} has no rows. As a snapshot it would end every version of ${history.name}, but it has no date.`,
+    `Nothing was changed. Replace it, or take it out of the folder. A run with ${optionName('allowRemoval', true)} passes over it, and ends no version.`,
+    { details: { file } },
+  );
 }
 
 async function rowsByFile(

@@ -3,7 +3,7 @@ import type { RunOptions } from '@lakekit/metadata';
 import { warn } from '@lakekit/metadata/internal/runtime';
 import { isS3Url } from '@lakekit/metadata/internal/storage';
 import { actionOf, type Changes } from '../plan/changes.ts';
-import { type FilePlan, isForgotten, type LoadedFile, planFiles } from '../plan/files.ts';
+import { type FilePlan, isForgotten, isPassed, type LoadedFile, planFiles } from '../plan/files.ts';
 import { type Vanished, withOwnId } from '../plan/moves.ts';
 import type { SourceFile } from '../sources/source-files.ts';
 import { withoutForgotten } from './forgotten-files.ts';
@@ -12,6 +12,8 @@ import { type Input, listInput } from './inputs.ts';
 /** What a run has to do about one source. */
 export interface SourcePlan {
   readonly input: Input;
+  /** Its records in `dwh_files` before the run. */
+  readonly loaded: readonly LoadedFile[];
   readonly files: FilePlan<SourceFile>;
   /** How many are at the location now. */
   readonly fileCount: number;
@@ -21,8 +23,8 @@ export interface SourcePlan {
   readonly startsEmpty: boolean;
   /** The files of a log that a new one may be, each with an id of its own. */
   readonly vanished: Vanished;
-  /** The loaded files that now have no bytes. */
-  readonly truncated: readonly LoadedFile[];
+  /** The URLs of the files that have no bytes. */
+  readonly blank: ReadonlySet<string>;
   /** The file that `forget` takes out. */
   readonly forgotten?: LoadedFile | undefined;
 }
@@ -36,12 +38,13 @@ export function emptyPlan(
   const { source } = input;
   return {
     input,
+    loaded,
     files: planFiles({ ...source, mode: 'log' }, [], loaded, false),
     fileCount: 0,
     isWhole: actionOf(changes, source.table) !== 'keep',
     startsEmpty: !changes.stored.catalog.has(source.table),
     vanished: { here: [], elsewhere: [] },
-    truncated: [],
+    blank: new Set(),
   };
 }
 
@@ -78,7 +81,6 @@ export async function planSource(
     warn(options, 'FILES_NOT_RELOADED', message);
   }
   const urls = new Set(listing.files.map(({ url }) => url));
-  const emptyUrls = new Set(listing.empty.map(({ url }) => url));
   const movable = source.mode === 'log' ? withOwnId(loaded) : [];
   const gone = movable.filter((file) => !isForgotten(file) && !urls.has(file.url));
   return {
@@ -86,7 +88,7 @@ export async function planSource(
     files,
     fileCount: listing.files.length,
     vanished: { here: gone.filter(isHere), elsewhere: gone.filter((file) => !isHere(file)) },
-    truncated: files.removed.filter(({ url }) => emptyUrls.has(url)),
+    blank: new Set(listing.empty.map(({ url }) => url)),
   };
 }
 
@@ -94,7 +96,7 @@ export async function planSource(
 function outdateEarlierRows(loaded: readonly LoadedFile[]): LoadedFile[] {
   const newest = loaded.reduce((highest, { id }) => Math.max(highest, id), 0);
   return loaded.map((file) =>
-    file.id < newest && file.url.startsWith('rows:') ? { ...file, version: '' } : file,
+    file.id < newest && isPassed(file) ? { ...file, version: '' } : file,
   );
 }
 

@@ -52,7 +52,7 @@ function typeOf([name, precision, scale]: readonly (string | null)[]): DataType 
 export async function landTable(
   connected: Connected,
   warehouse: Warehouse,
-  { input, files, isWhole, startsEmpty }: SourcePlan,
+  { input, loaded, files, isWhole, startsEmpty }: SourcePlan,
 ): Promise<Landing> {
   const { session, context } = connected;
   const { source } = input;
@@ -86,6 +86,7 @@ export async function landTable(
       isChanged,
       hasGoneRows: deleted > 0,
       firstNewId: fileId + 1,
+      files: isChanged ? [...(gone === 'all' ? [] : loaded), record] : loaded,
     },
     rows: inserted,
     mayHaveLostRows: !isLog && deleted > 0,

@@ -30,6 +30,8 @@ export function resolveDimensions(
     const dimension = resolveDimension(name, definition, { sources, dimensions }, place.at(name));
     if (dimension) dimensions.push(dimension);
   };
+  // The calendars' time zone settles what a date means to a lookup.
+  for (const [name, definition] of definitions) if ('calendar' in definition) visit(name, []);
   for (const name of definitions.keys()) visit(name, []);
   return dimensions;
 }

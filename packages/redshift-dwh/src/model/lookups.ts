@@ -2,8 +2,9 @@ import { printType } from '@lakekit/metadata';
 import { withCalendarDay } from './calendar.ts';
 import type { LookupDefinition, ValueDefinition } from './definition.ts';
 import { type ModelPath, resolveEach } from './model-path.ts';
-import { areComparable, isNumber, resolveValue, type Scope } from './values.ts';
+import { areComparable, isNumber, isTime, resolveValue, type Scope } from './values.ts';
 import {
+  type AsOf,
   allColumns,
   type Column,
   type Dimension,
@@ -76,7 +77,7 @@ function resolveLookup(
     table: target.table,
     on,
     closest,
-    asOf: resolveAsOf(given, target, context.scope, place),
+    asOf: resolveAsOf(given, target, context, place),
     columns: takenColumns(given, target, place.at('columns')).map((column) =>
       withCalendarDay(column, context.dimensions),
     ),
@@ -121,9 +122,9 @@ function resolveMatch(
 function resolveAsOf(
   { asOf, on }: LookupDefinition,
   target: Target,
-  scope: Scope,
+  { scope, dimensions }: Targets & { scope: Scope },
   place: ModelPath,
-): Match | undefined {
+): AsOf | undefined {
   if (target.dimension?.rule.kind !== 'history') {
     return asOf ? place.at('asOf').refuse('is only for a dimension with history.') : undefined;
   }
@@ -133,7 +134,23 @@ function resolveAsOf(
   if (!key.every((name) => Object.hasOwn(on, name))) {
     place.at('on').refuse(`must hold the whole key of "${target.name}": ${key.join(', ')}.`);
   }
-  return resolveMatch(findThere(target, 'valid_from', place), asOf, scope, place.at('asOf'));
+  const match = resolveMatch(findThere(target, 'valid_from', place), asOf, scope, place.at('asOf'));
+  return match && withDayZone(match, dimensions, place.at('asOf'));
+}
+
+/** Beside a timestamp, a date is a day of the model's calendar. With no calendar it is one in UTC. */
+function withDayZone(
+  match: Match,
+  dimensions: readonly Dimension[],
+  place: ModelPath,
+): AsOf | undefined {
+  if (!isTime(match.here.type) || match.here.type.kind === match.there.type.kind) return match;
+  const zones = dimensions.flatMap(({ rule }) => (rule.kind === 'calendar' ? rule.timeZone : []));
+  const [zone = 'UTC', other] = new Set(zones);
+  if (other === undefined) return zone === 'UTC' ? match : { ...match, dayIn: zone };
+  return place.refuse(
+    `compares a date with a timestamp, and a day may be one in ${zone} or in ${other}. Convert it with sql.`,
+  );
 }
 
 function takenColumns(given: LookupDefinition, target: Target, place: ModelPath): TakenColumn[] {

@@ -61,6 +61,11 @@ export const MOVES_TABLE: Table = {
   columns: ['_moved_id', '_earlier_id'].map((name) => ({ name, type: INT32, nullable: false })),
 };
 
+export const FILE_ORDER_TABLE: Table = {
+  name: '_order',
+  columns: ['_ranked_id', '_file_rank'].map((name) => ({ name, type: INT32, nullable: false })),
+};
+
 export const CONTROL_TABLES = [STATE_TABLE, FILES_TABLE];
 
 /** Every table of a model, each after those that it references. */

@@ -144,6 +144,11 @@ export interface Match {
   readonly here: Value;
 }
 
+export interface AsOf extends Match {
+  /** Set if one side is a date and the other a timestamp: the zone whose days the dates are. */
+  readonly dayIn?: string | undefined;
+}
+
 export interface TakenColumn extends DatedColumn {
   readonly from: string;
 }
@@ -154,7 +159,7 @@ export interface Lookup {
   /** The dimension, or the source's landing table. */
   readonly table: string;
   readonly on: readonly Match[];
-  readonly asOf: Match | undefined;
+  readonly asOf: AsOf | undefined;
   readonly closest: Match | undefined;
   readonly columns: readonly TakenColumn[];
   readonly takesLeast: boolean;

@@ -1,7 +1,7 @@
 import { type Dialect, identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
 import { FILE_ID } from '../model/sources.ts';
 import { digestsTable } from '../model/tables.ts';
-import { type Column, type MappedTable, namesOf } from '../model/warehouse.ts';
+import { type Column, type MappedTable, namesOf, type Source } from '../model/warehouse.ts';
 import { type Delta, goneRows, newRows } from './landing.ts';
 import { analyze, type PlanContext, type Step, tableIn } from './step.ts';
 
@@ -24,10 +24,13 @@ export function noteDigests(context: PlanContext, table: MappedTable, delta?: De
   const target = tableIn(context, digests.name);
   const forget = sql`delete from ${target} where ${FILE} in (select ${FILE} from ${goneRows(source)})`;
   const insert = sql`insert into ${target} (${FILE}, "_digest")
-select ${FILE}, sum(${rowHash(source.columns, context.dialect)})
-from ${delta ? newRows(source) : tableIn(context, source.table)}
-group by ${FILE}`;
+${digestsOf(context, source, delta ? newRows(source) : tableIn(context, source.table))}`;
   return [...(delta?.hasGoneRows ? [{ sql: forget }] : []), { sql: insert }, analyze(target)];
+}
+
+/** Each file id in `rows` with the sum of its rows' hashes, which no order or spelling changes. */
+export function digestsOf({ dialect }: PlanContext, { columns }: Source, rows: Sql): Sql {
+  return sql`select ${FILE}, sum(${rowHash(columns, dialect)})\nfrom ${rows}\ngroup by ${FILE}`;
 }
 
 function rowHash(columns: readonly Column[], dialect: Dialect): Sql {

@@ -105,7 +105,7 @@ export const oneIf = (condition: Sql) => sql`case when ${condition} then 1 else 
 export const unionOf = (queries: readonly Sql[]) => join(queries, sql`\nunion all\n`);
 
 /** The day on which a timestamp falls, if the column holds that. One with no zone counts as UTC. */
-export function dayOf(value: Sql, { dayIn }: DatedColumn): Sql {
+export function dayOf(value: Sql, { dayIn }: Pick<DatedColumn, 'dayIn'>): Sql {
   if (dayIn === undefined) return value;
   return sql`cast(timezone(${dayIn}, cast(${value} as timestamptz)) as date)`;
 }

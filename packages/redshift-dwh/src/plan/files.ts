@@ -13,6 +13,21 @@ export function isForgotten({ id }: LoadedFile): boolean {
   return id < 0;
 }
 
+/** Whether it stands for rows that a program or a pipe passed. */
+export function isPassed({ url }: Pick<LoadedFile, 'url'>): boolean {
+  return url.startsWith('rows:');
+}
+
+/** Numbers count by their value, so `day9` comes before `day10`. Equal paths keep their order. */
+export function inPathOrder<File extends { readonly url: string }>(files: readonly File[]): File[] {
+  const padded = (url: string) => url.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  // The path itself follows, so that `01` and `1` have an order too.
+  const keyed = files.map((file) => ({ file, key: `${padded(file.url)}\0${file.url}` }));
+  return keyed
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
+    .map(({ file }) => file);
+}
+
 export interface FilePlan<File> {
   readonly toLoad: readonly File[];
   /** The ids whose rows go, and those whose rows stay. */

@@ -119,7 +119,7 @@ function contentItems(table: StarTable, dimensions: readonly Dimension[]): Item[
   ];
 }
 
-function printDay({ dayIn }: DatedColumn): string {
+function printDay({ dayIn }: Pick<DatedColumn, 'dayIn'>): string {
   return dayIn === undefined ? '' : `, its day in ${dayIn}`;
 }
 
@@ -128,7 +128,7 @@ function lookupItems(lookup: Lookup): Item[] {
   const printMatch = ({ there, here }: Match) =>
     `${there.name} ${printType(there.type)} = ${printValue(here)}`;
   const words = [`in ${table}`, `on ${on.map(printMatch).join(' and ')}`];
-  if (asOf) words.push(`as of ${printMatch(asOf)}`);
+  if (asOf) words.push(`as of ${printMatch(asOf)}${printDay(asOf)}`);
   if (closest) words.push(`closest ${printMatch(closest)}`);
   return [
     [`lookup ${name}`, [...words, `else ${unmatched}`].join(', ')],

@@ -1,10 +1,8 @@
 import { type Dialect, identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
 import { FILE_ID } from '../model/sources.ts';
 import { type MappedTable, namesOf, rowColumns } from '../model/warehouse.ts';
-import { allOf, anyOf, differs, equalOn, oneIf, same, whereAll } from './expressions.ts';
-import { notUnknown } from './merge.ts';
+import { allOf, anyOf, differs, equalOn, oneIf, same } from './expressions.ts';
 import { keyOrder } from './rules.ts';
-import { candidateColumns, type TablePlan } from './source-rows.ts';
 import { type PlanContext, type Step, tableIn } from './step.ts';
 
 function attributesOf(table: MappedTable): string[] {
@@ -38,42 +36,6 @@ from (select ${columns}, "_at", ${oneIf(isPresent)} as "_present" from ${picked}
 where ${anyOf(changes)}
 ) as changes
 where "_present" = 1`;
-}
-
-/**
- * A snapshot is all the rows of one time. Each row gets a deletion at the time of the next
- * snapshot. That belongs to no file, so it loses to the key's own row there if there is one.
- */
-export function withClosings(plan: TablePlan, candidates: Sql): Sql {
-  const columns = candidateColumns(plan).filter((name) => name !== '_deleted');
-  return sql`${candidates}
-union all
-select ${identifiers(columns, 'c')}, 1, s."_next", 0
-from (\n${candidates}\n) as c
-join (
-select "_at", lead("_at") over (order by "_at") as "_next"
-from (\n${candidates}\n) as snapshots
-group by "_at"
-) as s on s."_at" = c."_at"
-where s."_next" is not null`;
-}
-
-/** Each time at which a history loses over half of its members, with their number before and after. */
-export function steepDrops(context: PlanContext, table: MappedTable): Sql {
-  const versions = sql`from ${tableIn(context, table.name)} as t${whereAll(notUnknown(context, table, 't'))}`;
-  return sql`select "_at", "_after" - "_change", "_after"
-from (
-select "_at", sum("_step") as "_change",
-  sum(sum("_step")) over (order by "_at" rows unbounded preceding) as "_after"
-from (
-select "valid_from" as "_at", 1 as "_step" ${versions}
-union all
-select "valid_to", -1 ${versions}
-) as steps
-where "_at" is not null
-group by "_at"
-) as members
-where "_after" + "_change" < 0`;
 }
 
 /** Up to a key's first new or vanished row, the starts of its versions stand for all its rows. */

@@ -4,6 +4,7 @@ import { landingTable } from '../model/tables.ts';
 import { namesOf, type Source } from '../model/warehouse.ts';
 import { createWorkTable } from './ddl.ts';
 import { amongIds } from './expressions.ts';
+import type { LoadedFile } from './files.ts';
 import { analyze, drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
 
 /** What one run does to a landing table. */
@@ -17,6 +18,8 @@ export interface Delta {
   readonly hasGoneRows: boolean;
   /** Every earlier row has a lower file id. */
   readonly firstNewId: number;
+  /** The source's records in `dwh_files`, once the run's files have landed. */
+  readonly files: readonly LoadedFile[];
 }
 
 export const newRows = ({ name }: Source) => identifier(`_new_${name}`);

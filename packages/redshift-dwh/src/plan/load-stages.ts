@@ -1,5 +1,5 @@
 import { identifier, type Sql, sql } from '@lakekit/metadata/sql';
-import { derivedTables } from '../model/tables.ts';
+import { derivedTables, summarisesSource } from '../model/tables.ts';
 import {
   allColumns,
   type Calendar,
@@ -16,9 +16,11 @@ import { actionOf, type Changes } from './changes.ts';
 import { keyChecks, ownChecks } from './checks.ts';
 import { grainConflicts } from './conflicts.ts';
 import { addForeignKeys, addKeys, constrainColumn } from './ddl.ts';
+import { fileOrder, rankFiles } from './file-order.ts';
 import { changedRows, type Delta, dropWorkTables, hasChanges } from './landing.ts';
 import { buildTable, reworksKeys, type Update, updateTable } from './load-table.ts';
 import type { ChangedLookup, LookupPlan } from './lookup.ts';
+import { continueSnapshots } from './snapshots.ts';
 import { tablePlan } from './source-rows.ts';
 import { analyze, drop, type PlanContext, type Stage, type Step, tableIn } from './step.ts';
 
@@ -29,8 +31,11 @@ export interface Run {
   readonly deltas: readonly Delta[];
 }
 
-/** What a run does to a table that it touches. */
-type Work = 'fill' | 'rebuild' | Update;
+/**
+ * What a run does to a table that it touches. `continue` works out a history of snapshots again from
+ * the first one that changed.
+ */
+type Work = 'fill' | 'rebuild' | 'continue' | Update;
 type Works = ReadonlyMap<string, Work>;
 
 /** Loads the dimensions, the facts and the calendars, in that order, and then checks them. */
@@ -52,8 +57,12 @@ export function planStar(context: PlanContext, run: Run): Stage[] {
       return loading(calendar, plan(context, calendar, references, identifier(`_days_${slot}`)));
     });
   const settles = context.dialect === 'postgres' && works.size > 0;
+  const ranked = run.deltas.filter(({ source }) =>
+    tables.some((table) => 'at' in table.rule && table.source.name === source.name),
+  );
   const stages: Stage[] = [
-    ...tables.map((table) => loading(table, loadSteps(context, table, warehouse, works))),
+    { label: 'ranking the files', steps: ranked.flatMap((delta) => rankFiles(context, delta)) },
+    ...tables.map((table) => loading(table, loadSteps(context, table, run, works))),
     ...ofCalendars(growCalendar),
     {
       label: 'checking references',
@@ -67,7 +76,11 @@ export function planStar(context: PlanContext, run: Run): Stage[] {
     { label: "running the model's checks", steps: ownChecks(warehouse).map(({ step }) => step) },
     {
       label: 'tidying up',
-      steps: [...run.deltas.flatMap(dropWorkTables), ...dropKeys(tables, works)],
+      steps: [
+        ...run.deltas.flatMap(dropWorkTables),
+        ...ranked.map(({ source }) => drop(fileOrder(source))),
+        ...dropKeys(tables, works),
+      ],
     },
   ];
   return stages.filter(({ steps }) => steps.length > 0);
@@ -106,8 +119,10 @@ function workOn(table: MappedTable, run: Run, works: Works, keys: Sql): Work | u
     (lookup) => changeOf(lookup, run, works) ?? [],
   );
   if (!delta && lookups.length === 0) return undefined;
+  if (delta?.isWhole) return 'rebuild';
   // A snapshot also says something about each key that it lacks.
-  return delta?.isWhole || closesMissing(table) ? 'rebuild' : { delta, lookups, keys };
+  if (closesMissing(table)) return summarisesSource(table) ? 'continue' : 'rebuild';
+  return { delta, lookups, keys };
 }
 
 function workOnCalendar(calendar: Calendar, run: Run, works: Works): Work | undefined {
@@ -129,15 +144,12 @@ function changeOf(plan: LookupPlan, run: Run, works: Works): ChangedLookup | und
   return { ...plan, changedRows: knowsKeys ? work.keys : undefined };
 }
 
-function loadSteps(
-  context: PlanContext,
-  table: MappedTable,
-  warehouse: Warehouse,
-  works: Works,
-): Step[] {
+function loadSteps(context: PlanContext, table: MappedTable, run: Run, works: Works): Step[] {
   const work = works.get(table.name);
-  const plan = tablePlan(table, warehouse);
+  const plan = tablePlan(table, run.warehouse);
   if (typeof work === 'object') return updateTable(context, plan, work);
+  const delta = deltaOf(table.source.name, run);
+  if (work === 'continue' && delta) return continueSnapshots(context, plan, delta);
   const emptying = work === 'fill' ? [] : derivedTables(table);
   return [
     ...emptying.map(({ name }) => ({ sql: sql`delete from ${tableIn(context, name)}` })),

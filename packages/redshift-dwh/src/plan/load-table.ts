@@ -5,11 +5,12 @@ import { allColumns, closesMissing, type MappedTable, namesOf } from '../model/w
 import { nullKeyCheck, overflowChecks } from './checks.ts';
 import { landedRows, noteDigests } from './digests.ts';
 import { constant, equalOn, unionOf } from './expressions.ts';
-import { earlierVersions, withClosings } from './history.ts';
+import { earlierVersions } from './history.ts';
 import { type Delta, earlierRows, goneRows, newRows } from './landing.ts';
 import { type ChangedLookup, fillLookup, isTouched, refreshLookup, touchedKeys } from './lookup.ts';
 import { deleteUsing, insertMissing, isUnknown } from './merge.ts';
 import { pickRows } from './rules.ts';
+import { withClosings } from './snapshots.ts';
 import { candidateRows, keyRows, keysOf, probedRows, type TablePlan } from './source-rows.ts';
 import { drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
 import { storeRows } from './store-rows.ts';

@@ -1,6 +1,12 @@
 import { type Dialect, identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
 import { lookupKeys, lookupTable } from '../model/tables.ts';
-import { type Dimension, type Lookup, type MappedTable, namesOf } from '../model/warehouse.ts';
+import {
+  type AsOf,
+  type Dimension,
+  type Lookup,
+  type MappedTable,
+  namesOf,
+} from '../model/warehouse.ts';
 import { allOf, asKey, byBytes, dayOf, equalOn, valueSql, whereAll } from './expressions.ts';
 import { deleteUsing, notUnknown } from './merge.ts';
 import { analyze, drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
@@ -169,9 +175,16 @@ export function probes(plan: LookupPlan, dialect: Dialect): Sql[] {
   const named = (value: Sql, part: string | number) =>
     sql`${value} as ${identifier(probeName(plan, part))}`;
   const keys = on.map(({ here }, slot) => named(asKey(valueSql(here, dialect), here), slot + 1));
-  if (asOf) return [...keys, named(valueSql(asOf.here, dialect), 'at')];
+  if (asOf) return [...keys, named(eventTime(asOf, dialect), 'at')];
   if (!closest) return keys;
   return [...keys, named(sql`cast(${valueSql(closest.here, dialect)} as double precision)`, 'at')];
+}
+
+/** The event's time as the history counts it: its day, or the moment at which its day begins. */
+function eventTime(asOf: AsOf, dialect: Dialect): Sql {
+  const time = valueSql(asOf.here, dialect);
+  if (asOf.dayIn === undefined || asOf.here.type.kind !== 'date') return dayOf(time, asOf);
+  return sql`timezone(${asOf.dayIn}, cast(${time} as timestamp))`;
 }
 
 /** Joins the probes of the rows `f` to the keys of `alias`. */

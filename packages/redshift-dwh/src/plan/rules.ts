@@ -1,26 +1,13 @@
 import { type Dialect, identifier, identifiers, join, type Sql, sql } from '@lakekit/metadata/sql';
 import { FILE_ID } from '../model/sources.ts';
-import { columnsNamed, FILES_TABLE } from '../model/tables.ts';
+import { columnsNamed } from '../model/tables.ts';
 import { type MappedTable, partsOf, rowColumns } from '../model/warehouse.ts';
 import { allOf, byBytes, oneIf, same, timePart } from './expressions.ts';
+import { fileOrder } from './file-order.ts';
 import { candidateColumns, marksDeletions, matchesOf, type TablePlan } from './source-rows.ts';
-import { type PlanContext, type Step, tableIn, workTable } from './step.ts';
 
-export const FILE_ORDER = identifier('_file_order');
 export const UNTIMED_DELETION = sql`"_deleted" = 1 and "_at" is null`;
 const FILE = identifier(FILE_ID);
-
-/** Ranks a source's files by path. Rows that came without a path follow, in order of arrival. */
-export function rankFiles(context: PlanContext, { source }: MappedTable): Step[] {
-  const url = context.dialect === 'postgres' ? sql`"url" collate "C"` : sql`"url"`;
-  const arrival = sql`case when "url" like 'rows:%' or "url" like 'table:%' then "file_id" else 0 end`;
-  const ranks = sql`select "file_id" as "_ranked_id",
-  row_number() over (order by max(${arrival}), max(${url}), "file_id") as "_file_rank"
-from ${tableIn(context, FILES_TABLE.name)}
-where "model" = ${context.model} and "table_name" = ${source.table} and "file_id" > 0
-group by "file_id"`;
-  return workTable(FILE_ORDER, ranks);
-}
 
 /**
  * The `candidates` that a table's rule picks: one for each key, or for each key and time of a
@@ -87,7 +74,8 @@ function latest(plan: TablePlan, from: Sql, dialect: Dialect): Sql {
   const order = [
     ...untimed,
     sql`"_at" desc nulls last`,
-    sql`"_file_rank" desc nulls last`,
+    // Rows that stand for stored versions and closings have no file, and ids below every rank.
+    sql`coalesce("_file_rank", ${FILE}) desc`,
     ...tieOrder(plan, dialect),
   ];
   const window = sql`over (partition by ${keyOrder(plan.table, dialect)}${perTime} order by ${join(order)})`;
@@ -105,7 +93,7 @@ select ${columns}, max("_at") as "_at"
 ${from}
 group by ${columns}${perTime}
 ) as variants
-left join ${FILE_ORDER} on "_ranked_id" = ${FILE}
+left join ${fileOrder(plan.table.source)} on "_ranked_id" = ${FILE}
 ) as ranked
 where "_rank" = 1`;
 }

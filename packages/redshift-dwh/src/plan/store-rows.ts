@@ -7,7 +7,7 @@ import { allOf, anyOf, equalOn, whereAll } from './expressions.ts';
 import { keepMovedVersions, versions } from './history.ts';
 import type { LookupPlan } from './lookup.ts';
 import { deleteStale, deleteUsing, insertMissing, isUnknown, updateChanged } from './merge.ts';
-import { FILE_ORDER, pickRows, rankFiles, UNTIMED_DELETION } from './rules.ts';
+import { pickRows, UNTIMED_DELETION } from './rules.ts';
 import { matchesOf, type TablePlan } from './source-rows.ts';
 import { check, drop, type PlanContext, type Step, tableIn, workTable } from './step.ts';
 
@@ -29,13 +29,11 @@ export function storeRows(
   replaced: Replaced,
 ): Step[] {
   const { table } = plan;
-  const goesByTime = 'at' in table.rule;
   const isHistory = table.rule.kind === 'history';
   const rows = isHistory ? VERSIONS : keptRows(plan);
   const isKept = allOf([sql`true`, ...keptConditions(plan)]);
   const span = replaced === 'empty' ? undefined : PICKED;
   return [
-    ...(goesByTime ? rankFiles(context, table) : []),
     ...workTable(PICKED, pickRows(plan, candidates, context.dialect)),
     ...checkPicked(context, plan),
     ...countPicked(plan),
@@ -43,7 +41,7 @@ export function storeRows(
     ...replaceStored(context, plan, rows, replaced),
     ...insertMissing(context, table, rows, span, grainConflicts(context, plan)),
     ...noteLatest(context, table, replaced),
-    ...[PICKED, ...(isHistory ? [VERSIONS] : []), ...(goesByTime ? [FILE_ORDER] : [])].map(drop),
+    ...[PICKED, ...(isHistory ? [VERSIONS] : [])].map(drop),
   ];
 }
 

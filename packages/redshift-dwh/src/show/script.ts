@@ -61,6 +61,7 @@ function firstLoad(
     isChanged: true,
     hasGoneRows: false,
     firstNewId: 1,
+    files: [],
   }));
   const asSteps = (statements: Sql[]) => statements.map((statement) => ({ sql: statement }));
   const schema =

@@ -11,6 +11,7 @@ import {
 } from '@lakekit/metadata/internal/storage';
 import { WarehouseError } from '../errors.ts';
 import type { Source } from '../model/warehouse.ts';
+import { inPathOrder } from '../plan/files.ts';
 import { includeMatcher, pipeInto, refuseOtherFormat } from './file-names.ts';
 import { connect, findFiles, rethrow, type SourceFile, type StoreOptions } from './source-files.ts';
 
@@ -38,13 +39,11 @@ export async function listDataFiles(
   if (source.format === 'parquet') await refuseInsideIceberg(source.name, location, store);
   const entries = [...all, ...(await markersAbove(location, store))];
   if (entries.some(isMarker)) await refuseUnsettled(store, location, entries);
-  const visible = all
-    .filter(({ key }) => key === '' || isDataKey(key, 1))
-    .sort((a, b) => (a.url < b.url ? -1 : 1));
+  const visible = inPathOrder(all.filter(({ key }) => key === '' || isDataKey(key, 1)));
   const isIncluded = includeMatcher(source);
   return {
     files: visible.filter((file) => file.bytes > 0 && isIncluded(file)),
-    empty: visible.filter(({ bytes }) => bytes === 0),
+    empty: visible.filter((file) => file.bytes === 0 && isIncluded(file)),
     skipped: visible.filter((file) => file.bytes > 0 && !isIncluded(file)),
   };
 }
