@@ -1,10 +1,10 @@
 import { awsClientSettings, Metadata, type MetadataLike, type RunOptions } from '@lakekit/metadata';
 import { checkOptions } from '@lakekit/metadata/internal/runtime';
-import { connectToS3, type S3Sdk } from '@lakekit/metadata/internal/storage';
+import { connectToS3, isS3Url, type S3Sdk } from '@lakekit/metadata/internal/storage';
 import type { z } from 'zod';
 import { CatalogEntry, type Connection } from './catalog/catalog.ts';
-import type { S3Access } from './catalog/folders.ts';
-import { defineTable } from './convert/definition.ts';
+import { refuseIcebergLocation, type S3Access } from './catalog/folders.ts';
+import { type Definition, defineTable } from './convert/definition.ts';
 import { createWarn, warningTarget } from './convert/options.ts';
 import { tableInputOf } from './plan/merge.ts';
 import { placePartitions } from './plan/partitions.ts';
@@ -24,6 +24,8 @@ import {
 } from './run/options.ts';
 import { prefetchRegistered } from './run/registered-partitions.ts';
 import { type SyncReport, syncPartitions } from './run/sync.ts';
+
+const ICEBERG_FORMATS = ['parquet', 'orc'];
 
 export interface DeployReport extends Omit<Deployment, 'table'> {
   readonly database: string;
@@ -58,7 +60,15 @@ export class GlueTable {
     const entry = await this.#open(DatabaseName, TableInput.Name, call);
     const ifExists = call.ifExists ?? this.#settings.ifExists ?? 'update';
     const allowMove = call.allowMove || Boolean(call.tableLocation);
-    const deployment = await deployTable({ ...call, entry, definition, ifExists, allowMove });
+    const checkLocation = () => this.#checkLocation(definition, call);
+    const deployment = await deployTable({
+      ...call,
+      entry,
+      definition,
+      ifExists,
+      allowMove,
+      checkLocation,
+    });
     const { table, ...outcome } = deployment;
     const { DatabaseName: database, TableName: name } = entry.names;
     const report = { database, table: name, dryRun: call.dryRun, ...outcome };
@@ -117,6 +127,16 @@ export class GlueTable {
     });
     const connection = { sdk, client: this.#glue, catalogId, concurrency, signal, onProgress };
     return new CatalogEntry(connection, database, table);
+  }
+
+  async #checkLocation({ format, input }: Definition, { signal }: RunOptions): Promise<void> {
+    const location = input.TableInput.StorageDescriptor?.Location ?? '';
+    if (!isS3Url(location) || !ICEBERG_FORMATS.includes(format)) return;
+    // Beside the caller's own Glue client, an S3 client of ours may speak to another account or a
+    // service that the caller never meant to reach.
+    const onlyInside = Boolean(this.#settings.client && !this.#settings.s3Client);
+    const connect = (limit: AbortSignal) => this.#connectS3({ signal: limit });
+    await refuseIcebergLocation(location, connect, { onlyInside, signal });
   }
 
   async #connectS3({ signal, onProgress }: RunOptions): Promise<S3Access> {

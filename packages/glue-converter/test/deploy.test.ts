@@ -355,6 +355,15 @@ describe.skipIf(!server)('ifExists', () => {
     ]);
   });
 
+  it("'recreate' is finished by the next run if it was killed after the delete", async () => {
+    const { glue, client, database, daily, partitions } = newCase();
+    await glue.generateFromMeta(daily(), { partitions: days(3) });
+    await client.deleteTable({ DatabaseName: database, Name: 'trips' });
+    const options = { ifExists: 'recreate', partitions: days(2) };
+    expect((await glue.generateFromMeta(daily({ id: 'string' }), options)).action).toBe('created');
+    expect((await partitions()).map(columnsOf)).toEqual([{ id: 'string' }, { id: 'string' }]);
+  });
+
   it("'recreate' does not stop between the delete and the create", async () => {
     const { glue, schema, table } = newCase();
     await glue.generateFromMeta(schema());
@@ -369,6 +378,26 @@ describe.skipIf(!server)('ifExists', () => {
 });
 
 describe.skipIf(!server)('a location', () => {
+  it.each(['', 'data/', 'data/day=a/'])('"%s" of an Iceberg table is refused', async (folder) => {
+    const { glue, schema, location, bucket, put, writesOf } = newCase();
+    await put('metadata/00001-a.metadata.json');
+    const refused = async (options) => {
+      const attempt = () =>
+        expect(
+          glue.generateFromMeta(schema(), { tableLocation: location + folder, ...options }),
+        ).rejects.toThrow(failure('TABLE_PROTECTED', `Iceberg table ${location}`));
+      expect(await writesOf(attempt)).toEqual([]);
+    };
+    await refused({});
+    await glue.generateFromMeta(schema(), { tableLocation: `s3://${bucket}/plain/${folder}` });
+    for (const options of [{}, { dryRun: true }, { ifExists: 'recreate' }]) await refused(options);
+  });
+
+  it('need not be one that the caller can list', async () => {
+    const { glue, schema } = newCase({ s3Client: { send: () => Promise.reject(new Error('No')) } });
+    expect((await glue.generateFromMeta(schema())).action).toBe('created');
+  });
+
   it('moves only when that is asked for', async () => {
     const { glue, schema, table, location } = newCase();
     await glue.generateFromMeta(schema());

@@ -14,6 +14,8 @@ import { GlueError } from '../errors.ts';
 import { asFolder, lowerCase } from '../names.ts';
 import { awsError, ignoring } from './failures.ts';
 
+const PATIENCE_MILLIS = 3000;
+
 export interface S3Access extends S3Connection, Pick<RunOptions, 'onProgress'> {
   readonly signal: AbortSignal | undefined;
 }
@@ -68,11 +70,34 @@ async function refuseInsideIceberg(s3: S3Access, root: string): Promise<void> {
   if (table !== undefined) throw icebergFiles(root, table);
 }
 
+/**
+ * Refuses a location that is an Iceberg table or a folder of one. A deploy needs no access to S3, so
+ * a location that cannot be listed in a few seconds passes.
+ *
+ * @param onlyInside Whether to ask S3 only about a folder that is named as those inside a table are.
+ */
+export async function refuseIcebergLocation(
+  location: string,
+  connect: (signal: AbortSignal) => Promise<S3Access>,
+  { onlyInside, signal }: { onlyInside: boolean; signal: AbortSignal | undefined },
+): Promise<void> {
+  const root = asFolder(location);
+  const open = async (url: string) =>
+    new S3Reader(await connect(AbortSignal.timeout(PATIENCE_MILLIS)), url);
+  const folders = onlyInside ? [root] : [root, `${root}data/`];
+  const tables = await Promise.all(
+    folders.map((folder) => findIcebergAbove(folder, open).catch(() => undefined)),
+  );
+  signal?.throwIfAborted();
+  const table = tables.find((found) => found !== undefined);
+  if (table !== undefined) throw icebergFiles(root, table);
+}
+
 function icebergFiles(root: string, table: string): GlueError {
   return new GlueError(
     'TABLE_PROTECTED',
     `The files in ${root} belong to the Iceberg table ${table}, and also hold rows that were deleted.`,
-    'No partition was registered. Drop this Hive table, and query the Iceberg table.',
+    'Query the Iceberg table, and drop any Hive table that lies on its files.',
   );
 }
 

@@ -23,6 +23,8 @@ export interface DeployJob {
   readonly allowMove: boolean;
   readonly keepColumns: boolean;
   readonly removeProperties: readonly string[];
+  /** Throws if the table may not be pointed at its location. */
+  readonly checkLocation: () => Promise<void>;
 }
 
 export interface Deployment {
@@ -60,8 +62,14 @@ export async function deployTable(job: DeployJob): Promise<Deployment> {
   }
 }
 
-async function create({ entry, definition, dryRun }: DeployJob): Promise<Deployment> {
+async function create({
+  entry,
+  definition,
+  dryRun,
+  checkLocation,
+}: DeployJob): Promise<Deployment> {
   const table = definition.input.TableInput;
+  await checkLocation();
   if (!dryRun) await entry.createTable(table);
   return { action: 'created', changes: [], partitionsUpdated: 0, table };
 }
@@ -94,6 +102,7 @@ async function deployOver(
     if (dryRun) return { ...plan, action: 'refused' };
     throw moveRefused(entry, move);
   }
+  if (move) await job.checkLocation();
   if (dryRun) return { ...plan, action: 'updated' };
   const partitionsUpdated = await updateTable(entry, {
     before,
@@ -107,10 +116,11 @@ async function deployOver(
 }
 
 async function recreate(
-  { entry, definition, dryRun }: DeployJob,
+  { entry, definition, dryRun, checkLocation }: DeployJob,
   old: TableInput,
 ): Promise<Deployment> {
   const table = definition.input.TableInput;
+  await checkLocation();
   if (!dryRun) await recreateTable(entry, old, table);
   return { action: 'recreated', changes: diffTables(old, table), partitionsUpdated: 0, table };
 }
