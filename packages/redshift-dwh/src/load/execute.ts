@@ -29,13 +29,28 @@ const VIOLATIONS = new Map([
 
 export async function runStage(session: Session, { label, steps }: Stage): Promise<Counters> {
   const counters: Counters = {};
-  for (const step of steps) {
+  for (const step of inFewerTrips(session, steps)) {
     const result = await runStep(session, step, label);
     if (!step.counter) continue;
     const number = result.columns.length > 0 ? Number(result.rows[0]?.[0]) : result.rowCount;
     counters[step.counter] = (counters[step.counter] ?? 0) + number;
   }
   return counters;
+}
+
+/**
+ * PostgreSQL takes several statements at once, and gives the last one's result. So a step whose
+ * result nobody reads goes with the next one, which saves a round trip.
+ */
+export function inFewerTrips({ dialect }: Session, steps: readonly Step[]): readonly Step[] {
+  if (dialect !== 'postgres') return steps;
+  const trips: Step[] = [];
+  for (const step of steps) {
+    const last = trips.at(-1);
+    if (!last || last.failure || last.counter || last.diagnosis || step.diagnosis) trips.push(step);
+    else trips[trips.length - 1] = { ...step, sql: sql`${last.sql};\n${step.sql}` };
+  }
+  return trips;
 }
 
 async function runStep(session: Session, step: Step, label: string): Promise<TextResult> {

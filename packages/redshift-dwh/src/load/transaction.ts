@@ -4,6 +4,7 @@ import { backOff, messageOf, warn } from '@lakekit/metadata/internal/runtime';
 import { identifier, type Sql, sql, trustedSql } from '@lakekit/metadata/sql';
 import type { Session } from '../connect/session.ts';
 import type { PlanContext } from '../plan/step.ts';
+import { inFewerTrips } from './execute.ts';
 
 const ATTEMPTS = 10;
 const BACKOFF = { firstMs: 200, longestMs: 40_000 };
@@ -76,7 +77,8 @@ export async function inTransaction<Result>(
   ending: 'commit' | 'rollback' = 'commit',
 ): Promise<Result> {
   try {
-    for (const statement of [beginStatement(session), ...opening]) await session.run(statement);
+    const steps = [beginStatement(session), ...opening].map((statement) => ({ sql: statement }));
+    for (const step of inFewerTrips(session, steps)) await session.run(step.sql);
     const result = await work();
     await session.run(trustedSql(ending));
     return result;
