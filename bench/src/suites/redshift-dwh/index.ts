@@ -14,19 +14,17 @@ export default async function suite(bench: Bench): Promise<void> {
   await usual.firstLoad();
   await usual.fullRefresh();
   await usual.query();
-  await usual.variant('history');
+  await usual.check();
 
   const large = new Month(site, 1_000_000, 1);
   await large.firstLoad();
   await large.oneMoreDay();
   await large.nothingNew();
-  await large.check();
-  await large.variant('chained lookups');
+  await large.chainedLookups();
 
   await compareOrders(site);
   await compareTinyFiles(site);
-  await compareEmbedded(site, 1000, 3);
+  await compareEmbedded(site, 1000, 2);
   await compareEmbedded(site, 100_000, 1);
-  await compareEmbedded(site, 1_000_000, 1);
   await compareShapes(site);
 }

@@ -52,11 +52,10 @@ const USUAL = { shape: 'decimals and timestamps', fields: [WHOLE, MONEY, MONEY, 
 
 const SHAPES = [
   { ...USUAL, rows: 100 },
-  { ...USUAL, rows: 200_000 },
-  { ...USUAL, rows: 2_000_000 },
-  { shape: 'long quoted non-ASCII text', rows: 100_000, fields: [WHOLE, PROSE] },
+  { ...USUAL, rows: 500_000 },
+  { shape: 'long quoted non-ASCII text', rows: 50_000, fields: [WHOLE, PROSE] },
   { shape: 'nested', rows: 100_000, fields: [WHOLE, ORDER] },
-  { shape: '500 columns, mostly null', rows: 20_000, fields: new Array<Field>(500).fill(SPARSE) },
+  { shape: '500 columns, mostly null', rows: 10_000, fields: new Array<Field>(500).fill(SPARSE) },
 ];
 
 /** The landing of one source in each format, beside the server's own COPY of the CSV. */
@@ -67,7 +66,7 @@ export async function compareShapes(site: Site): Promise<void> {
     if (!bench.wants(name)) continue;
     const base = join(bench.folder, `shape-${index}`);
     await writeInputs(base, fields, bench.scaled(rows));
-    await bench.compare({ name, runs: 2, contenders: await contendersFor(site, base, fields) });
+    await bench.compare({ name, runs: 1, contenders: await contendersFor(site, base, fields) });
   }
 }
 

@@ -7,7 +7,7 @@ import {
   toJsonLines,
   writeSparkify,
 } from '@lakekit/testkit/redshift/index';
-import { type Contender, nodeJob } from '../../harness/contender.ts';
+import { type Contender, nodeJob, once } from '../../harness/contender.ts';
 import {
   COMMAND,
   commandAndLibrary,
@@ -16,6 +16,7 @@ import {
   type Load,
   loadFloor,
   psqlScript,
+  runCommand,
   type Site,
 } from './contenders.ts';
 import { contentOf, type Restore, snapshot } from './database.ts';
@@ -29,11 +30,8 @@ const ARTIST = {
   unmatched: 'fail',
 };
 
-/**
- * The lookups that a play gets beside its song. In each variant users keep every version, and a play
- * finds the one of its time. In the chain it also reaches its artist through its song.
- */
-const VARIANTS = { history: { user: USER }, 'chained lookups': { user: USER, artist: ARTIST } };
+/** Above this many events, the plain script is too slow to be worth a run. */
+const MOST_FOR_PLAIN = 100_000;
 
 /** A month of events with a song for every ten, and the tables that a first load makes of them. */
 export class Month {
@@ -52,9 +50,10 @@ export class Month {
   firstLoad(): Promise<void> {
     return this.#compare('first load', this.#runs, async (load) => {
       const setting = fromEmpty(this.#site);
+      const plain = psqlScript(this.#site, 'plain', load.sources, setting);
       return [
         ...commandAndLibrary(this.#site, load, setting),
-        { ...psqlScript(this.#site, 'plain', load.sources, setting), runs: 1 },
+        ...(this.#size.events <= MOST_FOR_PLAIN ? [once(plain)] : []),
         psqlScript(this.#site, 'tuned', load.sources, setting),
         (await this.#load()).floor,
       ];
@@ -131,20 +130,30 @@ export class Month {
     });
   }
 
-  /** Times a first load and one more day of the model in one of its `VARIANTS`. */
-  async variant(name: keyof typeof VARIANTS): Promise<void> {
-    const outcome = () => contentOf(this.#site.postgres, { users: '*', songplays: '*' });
-    const empty = fromEmpty(this.#site).before;
-    await this.#compare(`${name}, first load`, 1, async (load) =>
-      this.#withFloor(await this.#varied(load, name), empty, outcome),
-    );
-    await this.#compare(`${name}, one more day`, 2, async (month) => {
-      const load = await this.#varied(month, name);
-      await loadFloor(this.#site, load, empty);
-      const restore = await snapshot(this.#site.postgres);
+  /** A first load, which is only the measure for the day after it, and that day. */
+  async chainedLookups(): Promise<void> {
+    const { postgres } = this.#site;
+    const outcome = () => contentOf(postgres, { users: '*', songplays: '*' });
+    const { before } = fromEmpty(this.#site);
+    await this.#compare('chained lookups, first load', 1, async (month) => {
+      const command = runCommand(postgres.url, await this.#chained(month));
+      return [{ name: 'command', role: 'ours', command, before }];
+    });
+    await this.#compare('chained lookups, one more day', 2, async (month) => {
+      const load = await this.#chained(month);
+      if (!this.#wants('chained lookups, first load')) await loadFloor(this.#site, load, before);
+      const restore = await snapshot(postgres);
       await this.#writeNextDay(load);
       return this.#withFloor(load, restore, outcome);
     });
+  }
+
+  #nameOf(job: string): string {
+    return `${job}, ${this.#size.events.toLocaleString('en')} events`;
+  }
+
+  #wants(job: string): boolean {
+    return this.#site.bench.wants(this.#nameOf(job));
   }
 
   async #compare(
@@ -152,11 +161,10 @@ export class Month {
     runs: number,
     contendersFor: (load: Load) => Promise<Contender[]>,
   ): Promise<void> {
-    const { bench } = this.#site;
-    const name = `${job}, ${this.#size.events.toLocaleString('en')} events`;
-    if (!bench.wants(name)) return;
+    if (!this.#wants(job)) return;
     const load = await this.#write();
-    await bench.compare({ name, contenders: await contendersFor(load), runs });
+    const contenders = await contendersFor(load);
+    await this.#site.bench.compare({ name: this.#nameOf(job), contenders, runs });
     await rm(nextDayOf(load), { force: true });
   }
 
@@ -191,13 +199,14 @@ export class Month {
     return nextDayOf(load);
   }
 
-  async #varied(load: Load, name: keyof typeof VARIANTS): Promise<Load> {
+  /** Users keep every version. A play finds the one of its time, and its artist through its song. */
+  async #chained(load: Load): Promise<Load> {
     const model = JSON.parse(JSON.stringify((await readWarehouse('sparkify')).definition));
     const { columns, lookups } = model.facts.songplays;
     Object.assign(model.dimensions.users, { rule: { history: 'ts' }, surrogateKey: 'user_key' });
     columns.user_id = 'userid';
-    Object.assign(lookups, VARIANTS[name]);
-    const file = join(this.#site.bench.folder, `${name}.json`);
+    Object.assign(lookups, { user: USER, artist: ARTIST });
+    const file = join(this.#site.bench.folder, 'chained.json');
     await writeFile(file, JSON.stringify(model));
     return { ...load, model: file };
   }

@@ -19,7 +19,7 @@ const LATENCY_MILLIS = 20;
 /** A song a file, as the real Sparkify data has them. */
 export async function compareTinyFiles(site: Site): Promise<void> {
   const { bench } = site;
-  const size = { events: bench.scaled(8000), songs: bench.scaled(15_000), songsPerFile: 1 };
+  const size = { events: bench.scaled(8000), songs: bench.scaled(5000), songsPerFile: 1 };
   const label = `${size.songs.toLocaleString('en')} tiny files`;
   const [onDisk, onS3] = [`${label} on a disk`, `${label} on S3`];
   if (!bench.wants(onDisk) && !bench.wants(onS3)) return;
