@@ -32,8 +32,8 @@ export async function compareJson(bench: Bench, input: Input): Promise<void> {
     { name: 'pyarrow on one thread', role: 'peer', command: await pyarrow(false) },
     { name: 'pyarrow', role: 'peer', command: await pyarrow(true) },
   ];
-  // It cannot infer a list of strings.
-  if (input.shape !== 'nested') {
+  // It cannot infer a list of strings, and takes 10 s for a million rows.
+  if (input.shape !== 'nested' && input.rows < 1_000_000) {
     contenders.push({
       name: 'tableFromJSON',
       role: 'peer',

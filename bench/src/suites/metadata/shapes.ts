@@ -63,15 +63,16 @@ const SHAPES = {
 export interface Input {
   readonly shape: keyof typeof SHAPES;
   readonly rows: number;
+  /** Caps the runs of all its workloads. */
+  readonly runs?: number;
 }
 
 export function labelOf({ shape, rows }: Input): string {
   return `${formatCount(rows, 'row')}, ${shape}`;
 }
 
-/** The largest input is run once. */
-export function runsOf({ rows }: Input): number {
-  return rows > 1_000_000 ? 1 : Number.POSITIVE_INFINITY;
+export function runsOf({ runs }: Input): number {
+  return runs ?? Number.POSITIVE_INFINITY;
 }
 
 function schemaOf(columns: readonly GeneratedColumn[]): Metadata {

@@ -17,12 +17,6 @@ export async function append(load: Workload): Promise<void> {
   await load.compare(intoNewTable(load, file), copy(load, file));
 }
 
-export async function appendBesidePgloader(load: Workload): Promise<void> {
-  const file = await load.file();
-  const pgloader = load.pgloader(file, load.folder).slice(-1);
-  await load.compare(intoNewTable(load, file), copy(load, file), ...pgloader);
-}
-
 export async function appendEveryWay(load: Workload): Promise<void> {
   const file = await load.file();
   await load.compare(

@@ -11,10 +11,19 @@ import {
 import { type Bench, type Contender, nodeJob, once, pythonJob } from '../../harness/contender.ts';
 import { SHAPES, writeRows } from './shapes.ts';
 
+interface Size {
+  readonly rows: number;
+  readonly runs?: number;
+}
+
+type Prepare = (rows: number) => Promise<Contender[]>;
+
 const JOBS = new URL('./export-jobs.js', import.meta.url);
 const ONE_PROGRAM = fileURLToPath(new URL('./one-program.js', import.meta.url));
 const PYTHON = { name: 'python-psycopg', packages: ['python=3.12', 'psycopg', 'pyarrow'] };
-const SIZES = [{ rows: 1_000_000 }, { rows: 10_000_000, runs: 1 }];
+const USUAL: Size = { rows: 1_000_000 };
+/** Shows that a pipe's memory does not grow with its rows. */
+const TENFOLD: Size = { rows: 10_000_000, runs: 1 };
 const QUERY = 'select * from orders';
 const ORDERS = `
   select n::bigint as id, (array['oak', 'elm', 'maple', 'birch'])[n % 4 + 1] as kind,
@@ -31,23 +40,23 @@ result = duckdb.execute(
 export async function exportTables(bench: Bench, server: PostgresServer): Promise<void> {
   const exporters = new Exporters(await server.createDatabase(), join(bench.folder, 'parquet'));
   const file = join(bench.folder, 'orders.csv');
-  for (const size of SIZES) {
+  const compare = async (job: string, size: Size, prepare: Prepare) => {
     const rows = bench.scaled(size.rows);
-    const compare = async (job: string, prepare: () => Promise<Contender[]>) => {
-      const name = `${job}: ${rows.toLocaleString('en')} rows`;
-      if (bench.wants(name)) await bench.compare({ ...size, name, contenders: await prepare() });
-    };
-    await compare('PostgreSQL to Parquet', async () => {
-      await exporters.fillTable(rows);
-      return exporters.besidePeers(server.psql);
-    });
-    await compare('pipe from PostgreSQL to Parquet', async () => {
+    const name = `${job}: ${rows.toLocaleString('en')} rows`;
+    if (bench.wants(name)) await bench.compare({ ...size, name, contenders: await prepare(rows) });
+  };
+  await compare('PostgreSQL to Parquet', USUAL, async (rows) => {
+    await exporters.fillTable(rows);
+    return exporters.besidePeers(server.psql);
+  });
+  await compare('pipe from CSV to Parquet', USUAL, async (rows) => {
+    await writeRows(file, SHAPES.narrow, rows);
+    return exporters.pipeAndProgram('scan', file);
+  });
+  for (const size of [USUAL, TENFOLD]) {
+    await compare('pipe from PostgreSQL to Parquet', size, async (rows) => {
       await exporters.fillTable(rows);
       return exporters.pipeAndProgram('query', QUERY);
-    });
-    await compare('pipe from CSV to Parquet', async () => {
-      await writeRows(file, SHAPES.narrow, rows);
-      return exporters.pipeAndProgram('scan', file);
     });
   }
   await rm(file, { force: true });

@@ -2,15 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { programOnPath, startPostgres } from '@lakekit/testkit';
 import type { Bench } from '../../harness/contender.ts';
-import {
-  aggregate,
-  append,
-  appendBesidePgloader,
-  appendEveryWay,
-  rejects,
-  replace,
-  withRaw,
-} from './appends.ts';
+import { aggregate, append, appendEveryWay, rejects, replace, withRaw } from './appends.ts';
 import { exportTables } from './exports.ts';
 import { firstKeyedLoad, history, reload, shadow, snapshot } from './keyed.ts';
 import { fewRowsIntoHistory, oneNewFile } from './small-loads.ts';
@@ -31,7 +23,6 @@ import { type Input, Workload } from './workload.ts';
 type Job = readonly [name: string, run: (workload: Workload) => Promise<void>];
 
 const APPEND: Job = ['append', append];
-const BESIDE_PGLOADER: Job = ['append', appendBesidePgloader];
 const EVERY_WAY: Job = ['append', appendEveryWay];
 const RAW: Job = ['append with the raw table', withRaw];
 const KEYED: readonly Job[] = [
@@ -40,7 +31,6 @@ const KEYED: readonly Job[] = [
 ];
 const SCAN: Job = ['scanFile', scan];
 const NARROW: Input = { shape: 'narrow', rows: 1_000_000 };
-const QUOTED: Input = { shape: 'quoted', rows: 500_000 };
 
 /** The headline workloads get several runs. One must do for the rest, as the server's work adds up. */
 const PLAN: readonly (readonly [Input, readonly Job[]])[] = [
@@ -64,26 +54,24 @@ const PLAN: readonly (readonly [Input, readonly Job[]])[] = [
     ],
   ],
   [{ shape: 'narrow', rows: 100 }, [EVERY_WAY, RAW, ...KEYED, SCAN]],
-  [{ shape: 'slim', rows: 100_000 }, [BESIDE_PGLOADER, ...KEYED, ['embedded database', embedded]]],
-  [QUOTED, [BESIDE_PGLOADER]],
-  [{ ...QUOTED, runs: 1 }, [RAW, ...KEYED, SCAN]],
+  [{ shape: 'slim', rows: 100_000, runs: 2 }, [APPEND, ...KEYED, ['embedded database', embedded]]],
+  [{ shape: 'quoted', rows: 500_000, runs: 1 }, [APPEND, SCAN]],
   [{ shape: 'text keys in no order', rows: 1_000_000, runs: 1 }, KEYED],
-  [{ shape: '500 columns', rows: 10_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
-  [{ shape: 'long non-ASCII text', rows: 50_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
-  [{ shape: 'mostly null', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
-  [{ shape: 'decimals and timestamps', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
-  [{ shape: 'long ids, flags and offsets', rows: 500_000, runs: 1 }, [BESIDE_PGLOADER, SCAN]],
+  [{ shape: '500 columns', rows: 10_000, runs: 1 }, [APPEND, SCAN]],
+  [{ shape: 'long non-ASCII text', rows: 50_000, runs: 1 }, [APPEND, SCAN]],
+  [{ shape: 'mostly null', rows: 500_000, runs: 1 }, [APPEND, SCAN]],
+  [{ shape: 'decimals and timestamps', rows: 500_000, runs: 1 }, [APPEND, SCAN]],
+  [{ shape: 'long ids, flags and offsets', rows: 500_000, runs: 1 }, [APPEND, SCAN]],
   [{ shape: 'narrow', rows: 100_000 }, [['files of 10 rows', smallFiles]]],
   [
-    { ...NARROW, runs: 3 },
+    { ...NARROW, runs: 2 },
     [
       ['one new file beside loaded ones of 1,000 rows, append', oneNewFile([])],
       ['one new file beside loaded ones of 1,000 rows, keyed', oneNewFile(['--key', 'id'])],
     ],
   ],
   [{ shape: 'narrow', rows: 5_000_000 }, [['100 rows into a history', fewRowsIntoHistory]]],
-  [{ shape: 'narrow', rows: 10_000_000, runs: 1 }, [APPEND, RAW, ...KEYED, SCAN]],
-  [{ shape: 'quoted', rows: 5_000_000, runs: 1 }, [APPEND]],
+  [{ shape: 'narrow', rows: 10_000_000, runs: 1 }, [APPEND, SCAN]],
 ];
 
 export default async function suite(bench: Bench): Promise<void> {
