@@ -7,6 +7,7 @@ import { stringifyJson } from '../runtime/exact-json.ts';
 import { nameOptionsAsFlags } from '../runtime/option-name.ts';
 import { type CommandContext, createContext, hasWrittenResults } from './context.ts';
 import { printableLines } from './format.ts';
+import { collectGarbageLessOften } from './heap.ts';
 import { beginArrow } from './pipe.ts';
 import { ProgressBar } from './progress-bar.ts';
 
@@ -96,6 +97,7 @@ export async function runProgram(program: Command): Promise<void> {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   nameOptionsAsFlags();
   registerCallersSecrets();
+  collectGarbageLessOften();
   let isStdoutClosed = false;
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` that has seen enough is no failure.

@@ -33,11 +33,9 @@ export function rangeConverter(checkBound: Convert): Convert {
 function partChecker(check: Convert, parts: RegExp, noValue: RegExp) {
   const scratch = new CopyOutput(SMALL_FIELD_BYTES);
   return (literal: string): string | undefined => {
-    for (const [token] of literal.matchAll(parts)) {
+    for (const token of literal.match(parts) ?? []) {
       if (noValue.test(token)) continue;
-      const part = Buffer.from(
-        token.startsWith('"') ? token.slice(1, -1).replace(/\\(.)/gs, '$1') : token.trim(),
-      );
+      const part = Buffer.from(token.startsWith('"') ? unquote(token) : token.trim());
       scratch.length = 0;
       scratch.reserve(part.length + SMALL_FIELD_BYTES);
       const problem = check(part, 0, part.length, scratch);
@@ -47,11 +45,18 @@ function partChecker(check: Convert, parts: RegExp, noValue: RegExp) {
   };
 }
 
+function unquote(token: string): string {
+  const text = token.slice(1, -1);
+  // Looking is several times as fast as replacing nothing.
+  return text.includes('\\') ? text.replace(/\\(.)/gs, '$1') : text;
+}
+
 /** What is not JSON is left for the database to judge. */
 function toLiteral(text: string): string {
   if (!text.startsWith('[') || text.includes('\\u0000') || !isJson(text)) return text;
   return text.replace(JSON_TOKEN, (token) => {
     if (token.length === 1) return token === '[' ? '{' : '}';
+    if (!token.includes('\\')) return token;
     return `"${(JSON.parse(token) as string).replace(/["\\]/g, '\\$&')}"`;
   });
 }

@@ -19,7 +19,6 @@ import {
 } from './describe.ts';
 import { describeExpiry, describeHistory, describeRestore } from './describe-history.ts';
 import * as flags from './flags.ts';
-import { collectGarbageLessOften } from './heap.ts';
 import { type OutputFlags, outputFlags, printRows, rowLimit } from './output.ts';
 import { defineQuery, engineFlags } from './query.ts';
 
@@ -273,5 +272,4 @@ withExamples(program, [
   's3-dataset merge s3://lake/staging/ s3://lake/sales/ --mode upsert --key id',
 ]);
 
-collectGarbageLessOften();
 void runProgram(program);

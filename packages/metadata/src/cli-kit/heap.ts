@@ -3,7 +3,7 @@ const LONG_RUN_MILLIS = 1000;
 
 /**
  * V8 counts Arrow's buffers as growth of the small heap, and would collect all garbage after every
- * few row groups. This lets the heap always grow by as much as V8 allows it at most.
+ * few batches. This lets the heap always grow by as much as V8 allows it at most.
  */
 export function collectGarbageLessOften(): void {
   const setFlag = async () => {
