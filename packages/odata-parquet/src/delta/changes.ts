@@ -1,4 +1,7 @@
+import { KeyReader, refuseNonObject } from '@lakekit/metadata/internal/json';
 import { mapConcurrently, optionName } from '@lakekit/metadata/internal/runtime';
+import type { JsonCursor } from '@lakekit/metadata/json/syntax';
+import { type Body, readEnvelope } from '../decode/envelope.ts';
 import { type Members, marksDeletion, membersOf } from '../decode/members.ts';
 import { hasCode, ODataError, withRemedy } from '../errors.ts';
 import type { ServiceClient } from '../fetch/client.ts';
@@ -10,16 +13,56 @@ export const DELETED_COLUMN = '_deleted';
 /** An added or removed relationship, which is no row of the set. */
 const LINK_CONTEXT = /\$(link|deletedLink)"$/;
 
+/** With one of these, an entry may be a deletion or a link. */
+const CONTROL_KEY = /^@(odata\.)?(removed|context)$/;
+const LIVE_ROW = `{"${DELETED_COLUMN}":false,`;
+
 /** Turns the entries of a delta reply into whole rows that say whether they are deleted. */
 export async function rowsOfChanges(
   client: ServiceClient,
   set: TrackedSet,
-  entries: readonly string[],
-): Promise<string[]> {
-  const rows = await mapConcurrently(entries, client.concurrency, (entry) =>
-    rowOfChange(client, set, entry),
-  );
+  page: Body,
+): Promise<Uint8Array[]> {
+  const rows: (Uint8Array | undefined)[] = [];
+  const others: { at: number; entry: string }[] = [];
+  const isPlainRow = plainRowTest(client, set);
+  const liveRow = Buffer.from(LIVE_ROW);
+  readEnvelope(page, {
+    read(cursor) {
+      const start = cursor.at;
+      if (isPlainRow(cursor)) {
+        rows.push(Buffer.concat([liveRow, cursor.bytes.subarray(start + 1, cursor.at)]));
+      } else {
+        others.push({ at: rows.length, entry: cursor.fork(start).readSource() });
+        rows.push(undefined);
+      }
+    },
+  });
+  await mapConcurrently(others, client.concurrency, async ({ at, entry }) => {
+    const row = await rowOfChange(client, set, entry);
+    if (row !== undefined) rows[at] = Buffer.from(row);
+  });
   return rows.filter((row) => row !== undefined);
+}
+
+/** The test moves past an entry, and tells from its keys alone whether it is a whole, live row. */
+function plainRowTest(client: ServiceClient, set: TrackedSet): (cursor: JsonCursor) => boolean {
+  const needed = new Set([...set.expected, ...set.key.map(({ name }) => name)]);
+  const keys = new KeyReader((name) => ({
+    isNeeded: needed.has(name),
+    isControl: CONTROL_KEY.test(name),
+  }));
+  return (cursor) => {
+    refuseNonObject(cursor);
+    let missing = needed.size;
+    let hasControl = false;
+    for (let key = keys.first(cursor); key; key = keys.next(cursor, key)) {
+      if (key.target.isNeeded) missing--;
+      hasControl ||= key.target.isControl;
+      cursor.skipValue();
+    }
+    return missing === 0 && !hasControl && mayBeWhole(set, client);
+  };
 }
 
 async function rowOfChange(client: ServiceClient, set: TrackedSet, entry: string) {
@@ -34,13 +77,17 @@ async function rowOfChange(client: ServiceClient, set: TrackedSet, entry: string
   if ([...members].some(([name, value]) => marksDeletion(name, () => value)))
     return deletedRow(key);
   const whole = isWhole(members, set, client) ? entry : await fetchWholeRow(client, set, key);
-  return whole === undefined ? deletedRow(key) : whole.replace('{', `{"${DELETED_COLUMN}":false,`);
+  return whole === undefined ? deletedRow(key) : whole.replace('{', LIVE_ROW);
 }
 
-function isWhole(members: Members, { expected, key }: TrackedSet, client: ServiceClient): boolean {
-  // With no list of properties to go by, only the rows of a first run can be trusted.
-  if (expected.length === 0 && typeof client.options.delta === 'string') return false;
-  return expected.every((name) => members.has(name)) && key.every(({ name }) => members.has(name));
+function isWhole(members: Members, set: TrackedSet, client: ServiceClient): boolean {
+  const needed = [...set.expected, ...set.key.map(({ name }) => name)];
+  return mayBeWhole(set, client) && needed.every((name) => members.has(name));
+}
+
+/** With no list of properties to go by, only the rows of a first run can be trusted. */
+function mayBeWhole({ expected }: TrackedSet, client: ServiceClient): boolean {
+  return expected.length > 0 || typeof client.options.delta !== 'string';
 }
 
 function deletedRow(key: Members): string {

@@ -34,7 +34,7 @@ export function trackChanges(
     mayBeSingle: false,
     needsTwoPasses: true,
     repeatedRows: 'unlikely',
-    rewriteRows: (entries) => rowsOfChanges(client, tracked, entries),
+    rewriteRows: (page) => rowsOfChanges(client, tracked, page),
     plan: (layout) => withDeletedColumn(set.plan(withoutDeleted(layout))),
     async verify({ deltaLink }) {
       if (deltaLink === undefined) throw missingDeltaLink(tracked.url);

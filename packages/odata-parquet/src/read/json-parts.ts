@@ -53,7 +53,7 @@ export async function* jsonParts(
     open,
   })) {
     needsProperties &&= summary.rows === 0;
-    const rows = await start.rewriteRows?.(rowTexts(page));
+    const rows = await start.rewriteRows?.(page);
     const rewritten = rows ? { url: page.url, body: pageOfRows(rows, context) } : page;
     yield { ...summary, format: 'json', bytes: await completeExpansions(rewritten, expansions) };
   }
@@ -69,8 +69,10 @@ function collectKeys(names: Set<string>): RecordSink {
   };
 }
 
-function pageOfRows(rows: readonly string[], context: string | undefined): Buffer {
-  return Buffer.from(`{"@context":${JSON.stringify(context ?? null)},"value":[${rows.join()}]}`);
+function pageOfRows(rows: readonly Uint8Array[], context: string | undefined): Buffer {
+  const start = Buffer.from(`{"@context":${JSON.stringify(context ?? null)},"value":[`);
+  const comma = Buffer.from(',');
+  return Buffer.concat([start, ...rows.flatMap((row) => [comma, row]).slice(1), Buffer.from(']}')]);
 }
 
 /** A page that has been through `jsonParts`, so that its form is known good. */

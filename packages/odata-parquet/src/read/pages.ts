@@ -1,3 +1,4 @@
+import type { Body } from '../decode/envelope.ts';
 import type { PageSummary } from '../decode/pages.ts';
 import type { ServiceClient } from '../fetch/client.ts';
 import { followLinks, type Linked, type Walk } from '../fetch/follow-links.ts';
@@ -21,8 +22,8 @@ export interface Start {
   readonly findNext?: Walk<PageSummary>['findNext'];
   /** Is shown the properties of the first page that has rows, before that page is used. */
   readonly checkProperties?: ((names: readonly string[]) => void) | undefined;
-  /** Replaces the JSON text of a page's rows. Only a read in two passes applies it. */
-  readonly rewriteRows?: ((rows: readonly string[]) => Promise<string[]>) | undefined;
+  /** Gives the JSON to use in place of a page's rows. Only a read in two passes applies it. */
+  readonly rewriteRows?: ((page: Body) => Promise<Uint8Array[]>) | undefined;
 }
 
 export interface ReadPage extends PageSummary, Linked {
