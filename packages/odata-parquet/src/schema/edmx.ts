@@ -4,7 +4,11 @@ import type { Response } from '../fetch/transport.ts';
 import { showUrl } from '../fetch/urls.ts';
 
 /** An XML element: its attributes under `@Name`, and its children in arrays under their name. */
-export type Element = Readonly<Record<string, unknown>>;
+export interface Element {
+  readonly [name: string]: unknown;
+  /** Gives its children, if they are parsed only when they are needed. */
+  readonly parseContent?: () => Element;
+}
 
 const MAX_METADATA_BYTES = 128 * 1024 * 1024;
 
@@ -13,7 +17,8 @@ export function attribute(element: Element | undefined, name: string): string | 
 }
 
 export function children(element: Element | undefined, name: string): Element[] {
-  return (element?.[name] as Element[] | undefined) ?? [];
+  const content = typeof element?.parseContent === 'function' ? element.parseContent() : element;
+  return (content?.[name] as Element[] | undefined) ?? [];
 }
 
 /** The schemas of a `$metadata` document. Undefined if the service will not give one. */
@@ -43,7 +48,17 @@ async function parseSchemas({ url, body }: Response): Promise<Element[] | undefi
     removeNSPrefix: true,
     processEntities: false,
     isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+    // Dataverse and Graph declare megabytes of types, of which a set needs few.
+    stopNodes: ['*.EntityType', '*.Annotations'],
   });
   const [edmx] = children(parser.parse(text), 'Edmx');
-  return children(edmx, 'DataServices').flatMap((services) => children(services, 'Schema'));
+  const parsedLater = (type: Element): Element => {
+    let content: Element | undefined;
+    const parseContent = (): Element =>
+      (content ??= parser.parse(String(type['#text'] ?? '')) as Element);
+    return { ...type, parseContent };
+  };
+  return children(edmx, 'DataServices')
+    .flatMap((services) => children(services, 'Schema'))
+    .map((schema) => ({ ...schema, EntityType: children(schema, 'EntityType').map(parsedLater) }));
 }
