@@ -4,6 +4,7 @@ They are given every page's URL, so none has to wait for a next link, and they f
 figures, where odata-parquet also fetches, checks and writes all that describes the table.
 """
 
+import contextlib
 import gzip
 import io
 import json
@@ -66,13 +67,6 @@ def through_ndjson(args, timed):
         write_tables((pj.read_json(path, parse_options=options) for path in paths), args["out"])
 
 
-def with_pandas(args, timed):
-    import pandas as pd
-
-    frames = [pd.DataFrame(json.loads(page)["value"]) for page in in_threads(fetch, args["urls"])]
-    pd.concat(frames).to_parquet(args["out"], index=False)
-
-
 def with_polars(args, timed):
     import polars as pl
 
@@ -120,6 +114,11 @@ def with_labels(pl, table, codes_of):
 
 
 def with_duckdb(args, timed):
+    with_running_duckdb(args, contextlib.nullcontext)
+
+
+def with_running_duckdb(args, timed):
+    """Only the query is timed: DuckDB has started, and the pages are on disk."""
     import duckdb
 
     types = {
@@ -144,7 +143,8 @@ def with_duckdb(args, timed):
         pages = f"""read_json('{folder}/*.json', maximum_object_size={largest},
                               columns={{'value': 'struct({row})[]'}})"""
         rows = f"select unnest(value, max_depth := 2) from {pages}"
-        duckdb.sql(f"copy ({rows}) to '{args['out']}' (format parquet)")
+        with timed():
+            duckdb.sql(f"copy ({rows}) to '{args['out']}' (format parquet)")
 
 
 def with_tuned_pyarrow(args, timed):

@@ -6,9 +6,9 @@ import { type Contender, nodeJob, once, pythonJob } from '../../harness/contende
 export const JOBS = new URL('./jobs.js', import.meta.url);
 const PEERS = {
   'ndjson, then pyarrow': 'through_ndjson',
-  pandas: 'with_pandas',
   polars: 'with_polars',
   DuckDB: 'with_duckdb',
+  'running DuckDB, from disk': 'with_running_duckdb',
   'tuned pyarrow': 'with_tuned_pyarrow',
 };
 
@@ -53,6 +53,19 @@ export class Contenders {
     const url = this.#served.urls[0] ?? '';
     const command = [commandOf('odata-parquet'), 'get', url, '--out', this.#out];
     return this.#writing(name, 'ours', [...command, ...flags]);
+  }
+
+  /** `get --arrow` into s3-dataset, which writes a folder. */
+  pipe(): Contender {
+    const line = '"$0" "$1" get "$2" --arrow | "$0" "$3" write - "$4"';
+    const reader = [commandOf('odata-parquet'), this.#served.urls[0] ?? ''];
+    const words = [process.execPath, ...reader, commandOf('s3-dataset'), this.#out];
+    return this.#writing(
+      'pipe',
+      'ours',
+      ['sh', '-c', line, ...words],
+      join(this.#out, '*.parquet'),
+    );
   }
 
   /** A program of its own that calls the library, timed whole like the others. */

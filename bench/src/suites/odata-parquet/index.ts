@@ -10,6 +10,7 @@ import {
   serveCopies,
   serveOrders,
   serveTable,
+  serveTables,
   warm,
   withText,
 } from './services.ts';
@@ -22,6 +23,7 @@ type Workloads<Each> = Record<
 
 const LABELS = ['RegioS_label', 'Perioden_label', 'Measure_label', 'Measure_unit'];
 const PERIOD_PARTS = ['Perioden_start', 'Perioden_end', 'Perioden_frequency'];
+const TEN_IDS = Array.from({ length: 10 }, (_, at) => `${10_000 + at}NED`);
 
 const asText = (names: string[]) => Object.fromEntries(names.map((name) => [name, 'string']));
 const wide = (regions: number, measures: number) =>
@@ -52,16 +54,23 @@ const orders = (all: Contenders) => [
   all.fetchingAlone(),
 ];
 
+const otherWays = (all: Contenders, { server }: Service): Entrants => {
+  const oauth = ['--oauth', `tokenUrl=${server.url}/token`, '--oauth', 'clientId=bench'];
+  const signedIn = all.get('get --oauth --types', ...oauth, '--types', 'Total=decimal128(20,2)');
+  return [
+    once(all.pipe()),
+    once(all.get('get --delta', '--delta')),
+    once({ ...signedIn, env: { LAKEKIT_OAUTH_CLIENT_SECRET: 'dummy' } }),
+    once({ ...all.get('get'), role: 'floor' }),
+  ];
+};
+
 export default async function suite(bench: Bench): Promise<void> {
   const { scaled } = bench;
   const regions = scaled(2000);
   await compare(bench, () => serveTable(observations(regions)), usualWorkloads(bench, regions));
   await compare(bench, () => serveCopies(Math.max(scaled(200), 2)), {
-    'v4, 20M observations': (all) => [
-      once(all.cbs('cbs')),
-      all.peer('tuned pyarrow').then(once),
-      all.fetchingAlone(),
-    ],
+    'v4, 20M observations': (all) => [once(all.cbs('cbs')), all.peer('tuned pyarrow').then(once)],
   });
   await compare(bench, () => serveTable(observations(1)), {
     'v4, 1,000 observations': (all) => [...againstBest(all), all.library()],
@@ -76,11 +85,15 @@ export default async function suite(bench: Bench): Promise<void> {
   await compare(bench, () => serveTable(wide(regions, 60)), {
     'v3, 200k rows of 63 columns': againstAll,
   });
-  await compare(bench, () => serveTable(wide(scaled(200), 500)), {
-    'v3, 20k rows of 503 columns': againstBest,
+  await compare(bench, () => serveTables(TEN_IDS), {
+    'ten small tables': (all) => [
+      all.cbs('cbs', ...TEN_IDS.slice(1)),
+      { ...all.cbs('one of them'), role: 'floor' },
+    ],
   });
   await compare(bench, () => serveOrders(scaled(500_000), 50_000), {
     '500k nested orders, gzip, 10 pages': orders,
+    '500k orders, other ways to get them': otherWays,
   });
   await compare(bench, () => serveOrders(scaled(200_000), 200), {
     '200k nested orders, gzip, 1,000 pages': orders,
@@ -93,10 +106,9 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
       all.cbs('cbs'),
       once(all.library()),
       once(all.get('get')),
-      once(all.cbs('cbs --workers 0', '--workers', '0')),
       ...fastPeers(all),
       all.peer('DuckDB'),
-      all.peer('pandas').then(once),
+      all.peer('running DuckDB, from disk'),
       all.peer('ndjson, then pyarrow').then(once),
       all.encodingAlone(),
       all.fetchingAlone(),
@@ -139,6 +151,7 @@ function usualWorkloads({ folder }: Bench, regions: number): Workloads<Service<C
       const ours = all.cbs('cbs --where', '--where', 'Measure=M000001');
       // Ours also asks for pages past the end, and the stand-in is slow to filter.
       await warm(pageUrls(first, (urls.length + 5) * 100_000, 100_000));
+      await warm([`${first}&$skip=${regions * 100}&$top=1`]);
       return [ours, ...fastPeers(all)];
     },
     '2M, unchanged': (_, service) => unchanged(service, folder),

@@ -68,6 +68,16 @@ export async function serveTable(table: CbsTable): Promise<Service<CbsStandIn>> 
   return { server, urls, types: typesOf(rows.at(0) ?? {}), table: { id: table.id, root, set } };
 }
 
+/** One small table under several ids, of which the first is that of `table`. */
+export async function serveTables(ids: readonly string[]): Promise<Service<CbsStandIn>> {
+  const table = observations(3);
+  const tables = ids.map((id) => ({ ...table, id, info: { ...table.info, Identifier: id } }));
+  const server = await startCbsStandIn({ tables, cache: true });
+  const types = typesOf(table.sets.Observations?.at(0) ?? {});
+  const first = { id: ids[0] ?? '', root: server.roots.v4, set: 'Observations' };
+  return { server, urls: [], types, table: first };
+}
+
 /** CBS's own catalogue has about 5,000 tables. */
 export async function serveCatalogue(count: number): Promise<Service<CbsStandIn>> {
   const table = observations(1);
@@ -108,6 +118,7 @@ export async function serveCopies(pages: number): Promise<Service> {
 export async function serveOrders(count: number, pageRows: number): Promise<Service> {
   const bodies = new Map<string, Buffer>();
   const server = await startHttpStandIn(({ url }) => {
+    if (url.pathname === '/token') return { body: '{"access_token":"t","token_type":"Bearer"}' };
     if (url.pathname === '/$metadata') return { body: ORDERS_METADATA };
     if (url.pathname === '/Orders/$count') return { body: String(count) };
     const body = bodies.get(url.href);
@@ -117,7 +128,9 @@ export async function serveOrders(count: number, pageRows: number): Promise<Serv
   for (const [page, url] of urls.entries()) {
     const length = Math.min(pageRows, count - page * pageRows);
     const value = Array.from({ length }, (_, at) => orderAt(page * pageRows + at));
-    const json = JSON.stringify({ value, '@odata.nextLink': urls[page + 1] });
+    const next = urls[page + 1];
+    const link = next ? { '@odata.nextLink': next } : { '@odata.deltaLink': '?$deltatoken=1' };
+    const json = JSON.stringify({ value, ...link });
     bodies.set(url, gzipSync(json, { level: 1 }));
   }
   return { server, urls, types: ORDER_TYPES };
