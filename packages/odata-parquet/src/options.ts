@@ -63,7 +63,7 @@ export interface ReadOptions extends ServiceOptions {
   readonly types?: Readonly<Record<string, string>> | undefined;
   /** Read all pages first, so that properties which `$metadata` lacks become columns. */
   readonly twoPass?: boolean | undefined;
-  /** Whether the rows must agree with the count that the service gives. Defaults to true. */
+  /** Whether the result is checked against the service's count and the filter. Defaults to true. */
   readonly checkCount?: boolean | undefined;
 }
 

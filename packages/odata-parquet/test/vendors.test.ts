@@ -102,7 +102,7 @@ describe('Dataverse', () => {
     const warnings = [];
     const onWarning = ({ message }) => warnings.push(message);
     await rowsAt(`${root}/accounts`, { annotations: ['*'], onWarning });
-    expect(warnings).toEqual([expect.stringContaining("{ state_FormattedValue: 'string' }")]);
+    expect(warnings).toEqual([expect.stringContaining('a row has them: state_FormattedValue.')]);
   });
 });
 

@@ -42,7 +42,7 @@ export function withReadFlags(command: Command): Command {
     .addOption(arrowOption().conflicts(['out', 'compression']))
     .option('--compression <name>', 'snappy (the default), zstd, gzip or none')
     .option('--two-pass', 'read all pages first, so that undeclared properties become columns')
-    .option('--no-check-count', 'accept rows that differ from the published count')
+    .option('--no-check-count', 'do not check the rows against the count or the filter')
     .option('--workers <count>', 'threads that encode Parquet (default: up to 2)', wholeNumber);
 }
 

@@ -101,7 +101,7 @@ export class SetColumns {
     const terms = namedTerms(annotations);
     const sure = new Set(
       this.declared
-        .filter((field) => !field.onlyIfSeen || field.isExpanded)
+        .filter((field) => !field.onlyIfSeen || field.isExpanded || field.isKey)
         .flatMap(({ name }) => [name, ...terms.map((term) => `${name}@${term}`)]),
     );
     const occasional = toColumnNames(fields).filter(
@@ -117,14 +117,15 @@ export class SetColumns {
     const names = Object.keys(pins);
     if (names.length === 0) return;
     const occasional = `these come only when a row has them: ${names.join(', ')}.`;
-    const remedy = `Pass ${optionName('types', pins)} on every run, or give all the columns that you want as ${optionName('metadata')}.`;
+    const pinAll = `all the columns that you want as ${optionName('metadata')}.`;
     if (delta) {
       const problem = `Changes need the same columns on every day, but ${occasional}`;
+      const remedy = `Pass ${optionName('types', pins)} on every run, or give ${pinAll}`;
       throw new ODataError('OPTION_INVALID', problem, remedy, { details: { columns: names } });
     }
     if (this.declared.length === 0 || inferTypes) return;
-    const problem = `An upsert needs the same columns on every day, but ${occasional}`;
-    warn(this.#options, 'SCHEMA_INFERRED', `${problem} ${remedy}`);
+    const message = `An upsert needs the same columns on every day, but ${occasional} Give ${pinAll}`;
+    warn(this.#options, 'SCHEMA_INFERRED', message);
   }
 }
 
