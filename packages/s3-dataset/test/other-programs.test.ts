@@ -45,6 +45,27 @@ describe.skipIf(!python)('pyarrow, DuckDB and polars', () => {
     expect(results.map(sorted)).toEqual([sorted(rows), sorted(rows), sorted(rows)]);
   });
 
+  it('still find their UUID and JSON columns after a rewrite and an append', async () => {
+    const url = disk.fresh();
+    await disk.put(`${url}_SUCCESS`, '');
+    const write = `
+      import duckdb
+      rows = duckdb.sql("select n::int id, uuid() u, '[1]'::json j, [uuid()] us, 'x' t from range(3) r(n)")
+      result = rows.write_parquet(args + "0.parquet")`;
+    await runPython(write, url);
+    const before = await readRows(url);
+    await deleteRows(url, { where: { id: 0 } });
+    await writeDataset(url, [before[0]]);
+    const readTypes = `
+      import duckdb, glob, pyarrow.parquet as pq
+      files = glob.glob(args + "*.parquet")
+      assert pq.read_table(files).num_rows == 3
+      result = [[str(type) for type in duckdb.read_parquet(file).types] for file in files]`;
+    const types = ['INTEGER', 'UUID', 'JSON', 'UUID[]', 'VARCHAR'];
+    expect(await runPython(readTypes, url)).toEqual([types, types]);
+    await expectRows(url, before);
+  });
+
   it('write what we read, filter and replace', async () => {
     const root = disk.fresh();
     const values = VALUES.filter((value) => value !== 'NULL');

@@ -1,6 +1,7 @@
 // A thread that only encodes loads this file, so nothing here may import Arrow or zod.
 
 import { joinBytes } from '../../byte-view.ts';
+import { withAnnotations } from '../footer/annotations.ts';
 import { layOutRowGroup, MAGIC, parseTail, writeTail } from '../format/layout.ts';
 import { withChecksums } from '../format/pages.ts';
 import type { SchemaElement } from '../format/structs.ts';
@@ -24,6 +25,7 @@ export interface Draft {
   readonly note: { readonly key: string; readonly text: string };
   readonly fieldIds: readonly number[] | undefined;
   readonly int96?: Int96Plan | undefined;
+  readonly parquetTypes: readonly unknown[];
 }
 
 /**
@@ -49,16 +51,17 @@ function settingsFor(wasm: ParquetWasm, { rows, compression, statistics, plainCo
 }
 
 /** Checks that no row was lost, and adds the pages' checksums and the schema. */
-function seal(file: Uint8Array, { rows, note, fieldIds, int96 }: Draft): Uint8Array {
+function seal(file: Uint8Array, { rows, note, fieldIds, int96, parquetTypes }: Draft): Uint8Array {
   const written = parseTail('The new file', file);
   const footer = int96 ? declareInt96(written, int96) : written;
   const [group] = footer.rowGroups;
   if ((group?.rows ?? 0) !== rows) throw new Error(`parquet-wasm wrote ${group?.rows ?? 0}`);
   const stored = group?.columns.map(({ chunk }) => withChecksums(chunk, file)) ?? [];
   const chunks = stored.map(({ chunk }) => chunk);
+  const schema = withAnnotations(footer.schema, parquetTypes);
   const tail = writeTail({
     ...footer,
-    schema: fieldIds ? withFieldIds(footer.schema, fieldIds) : footer.schema,
+    schema: fieldIds ? withFieldIds(schema, fieldIds) : schema,
     rowGroups: group ? [layOutRowGroup(chunks, rows, MAGIC.length)] : [],
     keyValues: [...(footer.keyValues ?? []), { key: note.key, value: Buffer.from(note.text) }],
   });

@@ -14,7 +14,7 @@ const SMALL_BATCH_ROWS = 256;
 
 /** The part of encoding one row group that needs Arrow. */
 export function draftPiece(
-  { metadata, schema, text, int96 }: Storage,
+  { metadata, schema, text, int96, parquetTypes }: Storage,
   batches: readonly RecordBatch[],
   { compression = 'snappy', statistics = true, fieldIds }: EncodeOptions,
 ): Draft {
@@ -26,7 +26,17 @@ export function draftPiece(
       isMostlyDistinct(merged.map((batch) => columnsOf(batch)[slot] as Data)),
     );
     const note = { key: SCHEMA_KEY, text };
-    return { ipc, rows, compression, statistics, plainColumns, note, fieldIds, int96 };
+    return {
+      ipc,
+      rows,
+      compression,
+      statistics,
+      plainColumns,
+      note,
+      fieldIds,
+      int96,
+      parquetTypes,
+    };
   } catch (cause) {
     throw encodeFailure(rows, cause);
   }

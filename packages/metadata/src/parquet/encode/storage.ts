@@ -27,6 +27,8 @@ export interface Storage {
   readonly text: string;
   /** Present if a column is stored as INT96. */
   readonly int96: Int96Plan | undefined;
+  /** The `parquet_type` for each column of values in the file, in order. */
+  readonly parquetTypes: readonly unknown[];
 }
 
 const plans = new WeakMap<Metadata, Storage>();
@@ -40,7 +42,11 @@ export function planStorage(given: Metadata, stored: Metadata = given): Storage 
   const schema = storageSchema(metadata, (column) =>
     isInt96(column) ? asTwelveBytes(column) : column.dataType,
   );
-  const plan = { metadata, schema, stored, text: schemaToText(filled), int96: planInt96(metadata) };
+  const parquetTypes = metadata.columns.flatMap((column) =>
+    leafTypes(column.dataType).map(() => column.parquet_type),
+  );
+  const text = schemaToText(filled);
+  const plan = { metadata, schema, stored, text, int96: planInt96(metadata), parquetTypes };
   plans.set(given, plan);
   return plan;
 }

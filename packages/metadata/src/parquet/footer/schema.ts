@@ -5,6 +5,7 @@ import { type DataType, mapLeafTypes } from '../../types/data-type.ts';
 import { printType, sameType } from '../../types/print-type.ts';
 import { unsupportedFile } from '../errors.ts';
 import type { FileMetaData } from '../format/structs.ts';
+import { annotationIn } from './annotations.ts';
 import { type FileColumn, holdsInt96 } from './columns.ts';
 
 /** The footer's key for the whole schema, as the JSON of a schema file. */
@@ -103,7 +104,7 @@ export function ownSchema(
     name: column.name,
     type: printType(column.type),
     nullable: column.nullable ? undefined : false,
-    ...(holdsInt96(column) && INT96_MARK),
+    parquet_type: holdsInt96(column) ? INT96_MARK.parquet_type : annotationIn(column.elements),
   }));
   try {
     if (stored)

@@ -51,6 +51,7 @@ const logicalType = struct(
     integer: [10, struct({ bits: [1, i8], signed: [2, bool] }, {})],
     null: [11, flag],
     json: [12, flag],
+    uuid: [14, flag],
     float16: [15, flag],
   },
 );

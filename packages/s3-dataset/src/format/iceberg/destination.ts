@@ -1,3 +1,4 @@
+import type { Metadata } from '@lakekit/metadata';
 import { awaitedLater } from '@lakekit/metadata/internal/runtime';
 import { type PartitionValues, partitionFolder } from '@lakekit/metadata/internal/storage';
 import { type ParquetFooter, readFooter } from '@lakekit/metadata/parquet';
@@ -16,7 +17,7 @@ import { checkRequiredFields } from './required-fields.ts';
 import type { IcebergFile, IcebergSnapshot } from './snapshot.ts';
 import { CONTENT, type ContentFile } from './spec/manifest.ts';
 import { partitionValue, type TypedSpec, typedSpec } from './spec/partition-spec.ts';
-import { allFields } from './spec/schema.ts';
+import { allFields, type Schema } from './spec/schema.ts';
 import { schemaOf } from './spec/table-metadata.ts';
 
 /** Disks and MinIO allow a name of 255 bytes. Folders only help people, so long ones are left out. */
@@ -66,7 +67,7 @@ export class IcebergDestination implements Destination {
     this.#schema = plan.schema ?? snapshot.schema ?? NO_COLUMNS;
     const after = withDefinition(table, this.definition);
     this.#spec = typedSpec(after, after['default-spec-id'], schemaOf(after));
-    const columns = this.#schema.metadata.with({ partitions: [] });
+    const columns = withUuidMarks(this.#schema.metadata.with({ partitions: [] }), schemaOf(after));
     const fieldIds = allFields(schemaOf(after)).map(({ id }) => id);
     const compression = request.compression ?? 'snappy';
     const check = (batch: RecordBatch) => checkRequiredFields(batch, this.definition.fields);
@@ -169,4 +170,13 @@ class Tail {
     const read = async (start: number, end: number) => bytes.subarray(start - first, end - first);
     return readFooter({ name, size, read });
   }
+}
+
+/** Another engine's `uuid` is `binary(16)` here, and its files must still call it a UUID. */
+function withUuidMarks(columns: Metadata, { fields }: Schema): Metadata {
+  return columns.mapColumns(({ name }) => {
+    const own = fields.filter((field) => field.name === name);
+    const types = allFields({ type: 'struct', fields: own }).map(({ type }) => type);
+    return types.includes('uuid') && !types.includes('fixed[16]') ? { parquet_type: 'UUID' } : {};
+  });
 }
