@@ -33,6 +33,18 @@ describe('alterDataset', () => {
     );
   });
 
+  it('gives no column the name of the flag that deletedWhen tests', async () => {
+    const url = disk.fresh();
+    await writeDataset(url, [{ id: 1, grade: 'D', op: 'I' }], {
+      key: ['id'],
+      deletedWhen: 'op = D',
+    });
+    await expect(alterDataset(url, { rename: { grade: 'op' } })).rejects.toMatchObject(
+      failure('SCHEMA_MISMATCH', 'deletedWhen'),
+    );
+    await expectRows(url, [{ id: 1, grade: 'D' }]);
+  });
+
   it('swaps two names', async () => {
     const url = await dataset();
     await alterDataset(url, { rename: { zip: 'n', n: 'zip' } });

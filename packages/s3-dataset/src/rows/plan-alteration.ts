@@ -5,6 +5,7 @@ import type { PartitionField, TableSchema } from '../format/table-schema.ts';
 import type { AlterOptions } from '../options.ts';
 import { allNullable } from './batches.ts';
 import { columnError } from './incoming.ts';
+import { deletionColumns } from './plan-key.ts';
 import { checkPartitioning } from './plan-partitions.ts';
 
 export interface Alteration {
@@ -27,6 +28,7 @@ export function planAlteration(stored: TableSchema, options: AlterOptions): Alte
   const stays = (name: string) => !drop.includes(name);
   const kept = before.select(before.columnNames.filter(stays));
   refuseSameNames(kept.columnNames, renamed);
+  refuseDeletionFlag(stored, renamed);
   const retyped = (name: string) => retype(kept, name, types.get(name));
   const follow = (field: PartitionField) => ({
     ...field,
@@ -111,5 +113,16 @@ function refuseSameNames(names: readonly string[], renamed: ReadonlyMap<string, 
     if (twin === undefined) continue;
     const problem = `"${from}" cannot become "${to}": engines ignore case, and the dataset would also have "${twin}".`;
     throw columnError('SCHEMA_MISMATCH', from, problem, 'Choose another name.');
+  }
+}
+
+/** A column that took the name of a flag which `deletedWhen` tests would be taken for that flag. */
+function refuseDeletionFlag({ settings }: TableSchema, renamed: ReadonlyMap<string, string>): void {
+  const tested = deletionColumns(settings).filter((name) => !renamed.has(name));
+  for (const [from, to] of renamed) {
+    if (!tested.some((name) => name.toLowerCase() === to.toLowerCase())) continue;
+    const problem = `"${from}" cannot become "${to}": the dataset's deletedWhen (${settings.deletedWhen}) tests an input column of that name.`;
+    const remedy = 'Choose another name, or first make a write with another deletedWhen, or none.';
+    throw columnError('SCHEMA_MISMATCH', from, problem, remedy);
   }
 }
