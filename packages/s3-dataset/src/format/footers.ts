@@ -1,4 +1,6 @@
+import { hasCategories } from '@lakekit/metadata/internal/parquet';
 import { sumOf } from '@lakekit/metadata/internal/runtime';
+import { ignoring } from '@lakekit/metadata/internal/storage';
 import {
   fileFromBytes,
   type ParquetFile,
@@ -83,6 +85,12 @@ async function fetchFile(
   const read = (start: number, end: number) => store.read(object, start, end);
   const isWhole = heldBytes(object, wantsAll) > 0;
   return isWhole ? fileFromBytes(name, await read(0, size)) : { name, size, read };
+}
+
+/** Whether a file may hold the values of other files' rows. An archived one cannot be asked. */
+export async function listsCategories(footers: Footers, object: StoredObject): Promise<boolean> {
+  const footer = await footers.peek(object, false).catch(ignoring('FILE_ARCHIVED'));
+  return hasCategories(footer?.arrowHint);
 }
 
 export function areFewBytes(files: readonly StoredObject[]): boolean {

@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { batchFromRows, toArrowSchema } from '@lakekit/metadata/arrow';
 import { runPython } from '@lakekit/testkit';
 import { usePyIceberg, useTempDir } from '@lakekit/testkit/vitest';
@@ -138,11 +138,17 @@ pq.write_table(pa.table({"n": [1, 2]}), args + "/outside.parquet")
 mapped.add_files([args + "/outside.parquet"])
 with mapped.update_schema() as change: change.rename_column("n", "m")
 
+names = catalog.create_table("n.names", Schema(NestedField(1, "name", StringType())))
+people = pa.table({"name": pa.array(["Zebedee", "Ann"]).dictionary_encode()})
+paths = [f"{args}/n/names/{row}.parquet" for row in (0, 1)]
+for row, path in enumerate(paths): pq.write_table(people.slice(row, 1), path, compression="none")
+names.add_files(paths)
+
 old = catalog.create_table("n.old", Schema(NestedField(1, "n", LongType())), properties={"format-version": "1"})
 append(old, dict(n=1))
 first = old.metadata_location
 with old.transaction() as change: change.upgrade_table_version(2)
-result = dict(evolved=evolved.metadata_location, mapped=mapped.metadata_location, first=first, upgraded=old.metadata_location)
+result = dict(evolved=evolved.metadata_location, mapped=mapped.metadata_location, names=names.metadata_location, first=first, upgraded=old.metadata_location)
 `;
 
 /** Makes a catalog's table one that needs no catalog. */
@@ -177,7 +183,11 @@ describe.skipIf(!python)('a table that PyIceberg wrote', () => {
     await expect(replace()).rejects.toMatchObject(failure('LAYOUT_MIXED', 'Compact'));
     const hollow = writeDataset(url, [{ id: 4, b: 'x', tags: [null] }]);
     await expect(hollow).rejects.toMatchObject(failure('SCHEMA_MISMATCH', 'tags.element'));
-    await writeDataset(url, [{ id: 2, a: 'changed' }], { mode: 'upsert' });
+    const { files } = await writeDataset(url, [{ id: 2, a: 'changed' }], { mode: 'upsert' });
+    const readType = `
+      import pyarrow.parquet as pq
+      result = [str(column.logical_type) for column in pq.ParquetFile(args).schema if column.name == "u"]`;
+    expect(await runPython(readType, files[0].url, { python })).toEqual(['UUID']);
     await expectRows(url, [first, third], { where: 'b = a1' });
     expect((await inspectDataset(url)).partitions).toHaveLength(2);
     await replace();
@@ -191,6 +201,15 @@ describe.skipIf(!python)('a table that PyIceberg wrote', () => {
     expect(removedFiles).toEqual([`${folder}/outside.parquet`]);
     await expireSnapshots(url, { olderThan: '0s' });
     expect(await readRows(removedFiles[0])).toHaveLength(2);
+  });
+
+  it('loses an erased name from the categories in its other files', async () => {
+    const url = leaveCatalog(tables.names);
+    const options = { where: { name: 'Zebedee' }, compression: 'none', onWarning() {} } as const;
+    const { deletedRows, removedFiles, files } = await deleteRows(url, options);
+    expect([deletedRows, removedFiles.length]).toEqual([1, 2]);
+    expect(readFileSync(files[0].url).includes('Zeb')).toBe(false);
+    await expectRows(url, [{ name: 'Ann' }]);
   });
 
   it('is read in version 1, and written to once it is upgraded', async () => {

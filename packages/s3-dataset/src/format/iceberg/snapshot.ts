@@ -1,10 +1,12 @@
 import { Metadata } from '@lakekit/metadata';
 import { readProjectedFooter, type WantedField } from '@lakekit/metadata/internal/parquet';
+import { mapConcurrently } from '@lakekit/metadata/internal/runtime';
 import { isNested, sameType } from '@lakekit/metadata/internal/schema';
-import type { PartitionValues } from '@lakekit/metadata/internal/storage';
+import { type PartitionValues, writeIdOfFile } from '@lakekit/metadata/internal/storage';
 import type { Predicate } from '../../filter/predicate.ts';
+import { concurrencyOf } from '../../options.ts';
 import type { Store } from '../../store/store.ts';
-import { Footers } from '../footers.ts';
+import { Footers, listsCategories } from '../footers.ts';
 import type { DataFile, OpenedDataFile, ReadRequest, Snapshot } from '../table.ts';
 import type { PartitionField, TableSchema } from '../table-schema.ts';
 import { statisticsOf } from './bounds.ts';
@@ -70,8 +72,24 @@ export class IcebergSnapshot implements Snapshot {
     this.#deletedRows = new DeletedRows(files);
   }
 
-  async files(hints: readonly Predicate[] = []): Promise<readonly IcebergFile[]> {
+  files(hints: readonly Predicate[] = []): Promise<readonly IcebergFile[]> {
     this.reads.push(hints);
+    return this.#filesFor(hints);
+  }
+
+  /** Only a table with a name mapping has taken in files that were not written for it. */
+  async filesWithCategories(): Promise<readonly DataFile[]> {
+    const { table, files } = this.manifests.state;
+    if (!table.properties[NAME_MAPPING]) return [];
+    const foreign = (await this.#filesFor([])).filter(({ key }) => !writeIdOfFile(key));
+    const verdicts = await mapConcurrently(foreign, concurrencyOf(files.options), async (file) => {
+      const { store, key } = await files.locate(file.listed.data_file.file_path);
+      return listsCategories(new Footers(store), { ...file, key });
+    });
+    return foreign.filter((_, at) => verdicts[at]);
+  }
+
+  async #filesFor(hints: readonly Predicate[]): Promise<readonly IcebergFile[]> {
     const pruner = new PartitionPruner(this.manifests, hints);
     const list = await this.manifests.listOf(this.stored);
     const all = await this.manifests.filesIn(list.filter((each) => pruner.keepsManifest(each)));
