@@ -13,6 +13,7 @@ import {
 import { refuseOwnedByCatalog } from './catalog/folder.ts';
 import { HINT_KEY } from './catalog/version-hint.ts';
 import { Manifests } from './manifests.ts';
+import type { ManifestFile } from './spec/manifest-list.ts';
 import type { Snapshot, TableMetadata } from './spec/table-metadata.ts';
 
 /** A file that no snapshot names may belong to a write that is under way, until it is this old. */
@@ -118,15 +119,18 @@ async function addFilesOf(
   state: TableState,
   paths: Set<string>,
 ): Promise<void> {
+  const unread: ManifestFile[] = [];
   await mapConcurrently(snapshots, MANIFESTS_AT_ONCE, async (snapshot) => {
-    const manifests = new Manifests(state);
-    const list = await manifests.wholeListOf(snapshot);
+    const list = await new Manifests(state).wholeListOf(snapshot);
     paths.add(snapshot['manifest-list'] as string);
     for (const manifest of list) {
-      if (paths.has(manifest.manifest_path)) continue;
+      if (!paths.has(manifest.manifest_path)) unread.push(manifest);
       paths.add(manifest.manifest_path);
-      for (const file of await manifests.filesIn([manifest])) paths.add(file.data_file.file_path);
     }
+  });
+  await mapConcurrently(unread, MANIFESTS_AT_ONCE, async (manifest) => {
+    const files = await new Manifests(state).filesIn([manifest]);
+    for (const file of files) paths.add(file.data_file.file_path);
   });
 }
 
