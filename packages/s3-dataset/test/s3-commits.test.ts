@@ -111,7 +111,7 @@ describe.skipIf(!s3)('on S3', () => {
     await writeDataset(url, rows, { key: ['id'], types: { id: 'int32' }, maxRowsPerFile: 2 });
     front.calls = [];
     await writeDataset(url, [{ id: 400, value: 'old' }], { mode: 'append' });
-    const ofHive = () => front.calls.filter((call) => !call.url.includes('metadata/'));
+    const ofHive = () => front.calls.filter((call) => !/metadata(\/|%2F)/.test(call.url));
     expect(ofHive().length).toBeLessThanOrEqual(9);
     front.calls = [];
     await writeDataset(

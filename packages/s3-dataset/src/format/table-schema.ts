@@ -30,6 +30,8 @@ export interface TableSchema {
   readonly settings: TableSettings;
   /** The partition columns that are strings only because nothing gives them a type. */
   readonly untyped: ReadonlySet<string>;
+  /** In a Hive dataset: how often the key, `orderBy` or `deletedWhen` has changed. */
+  readonly revision?: number | undefined;
   /** In a read with a given schema: the columns of that schema which no file has. */
   readonly absent?: readonly string[] | undefined;
 }

@@ -1,6 +1,7 @@
 import { isLakekitError, type Metadata } from '@lakekit/metadata';
 import { checkOptions } from '@lakekit/metadata/internal/runtime';
 import type { RecordBatch } from 'apache-arrow';
+import { preloadCodec } from '../codec/codec.ts';
 import { DatasetError } from '../errors.ts';
 import type { DataFile, Snapshot, WriteRequest } from '../format/table.ts';
 import { NO_COLUMNS } from '../format/table-schema.ts';
@@ -27,6 +28,7 @@ export async function alterDataset(url: DatasetUrl, given: AlterOptions): Promis
     );
   }
   const table = await openTable(url, options);
+  preloadCodec(url, options);
   const request: WriteRequest = { ...options, operation: 'alter', mustExist: true };
   return runChange(table, request, {}, async (snapshot) => {
     const alteration = planAlteration(snapshot.schema ?? NO_COLUMNS, options);

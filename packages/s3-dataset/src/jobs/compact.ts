@@ -1,4 +1,5 @@
 import { checkOptions } from '@lakekit/metadata/internal/runtime';
+import { preloadCodec } from '../codec/codec.ts';
 import { PartitionNames } from '../format/partition-names.ts';
 import { NO_COLUMNS } from '../format/table-schema.ts';
 import { type CompactOptions, compactShape, targetBytesOf } from '../options.ts';
@@ -17,6 +18,7 @@ export async function compactDataset(
   const options: CompactOptions = checkOptions(compactShape, given, 'compactDataset');
   if (options.engine) return (await import('./engine-jobs.ts')).compactOnEngine(url, options);
   const table = await openTable(url, options);
+  preloadCodec(url, options);
   return runChange(table, { ...options, operation: 'compact' }, {}, async (snapshot) => {
     const stored = snapshot.schema ?? NO_COLUMNS;
     const schema = { ...stored, metadata: stored.metadata.fillNullTypes() };

@@ -8,6 +8,7 @@ import {
   warn,
 } from '@lakekit/metadata/internal/runtime';
 import type { Codec } from '../codec/codec.ts';
+import { preloadCodec } from '../codec/codec.ts';
 import { type Clause, renameInFilter, rowFilter } from '../filter/clauses.ts';
 import { findColumn } from '../format/match-schemas.ts';
 import type { DataFile, OpenedDataFile, Snapshot, Table, WriteRequest } from '../format/table.ts';
@@ -47,6 +48,7 @@ export async function deleteRows(
   const options: DeleteRowsOptions = checkOptions(deleteRowsShape, given, 'deleteRows');
   const filter = parseFilter(options.where);
   const table = await openTable(url, options);
+  preloadCodec(url, options);
   if (options.engine) {
     const { deleteOnEngine } = await import('./engine-jobs.ts');
     return withHistoryNote(table, await deleteOnEngine(url, filter, options), options);

@@ -2,7 +2,7 @@
 import { isLakekitError } from '@lakekit/metadata';
 import { optionName } from '@lakekit/metadata/internal/runtime';
 import { DatasetError } from '../errors.ts';
-import { type Dataset, openDataset, openForWriting } from '../format/hive/dataset.ts';
+import { openDataset, openForWriting } from '../format/hive/dataset.ts';
 import { HiveTable, singleFileSnapshot } from '../format/hive/hive-table.ts';
 import { findVersionHint } from '../format/iceberg/catalog/version-hint.ts';
 import type { IcebergTable } from '../format/iceberg/iceberg-table.ts';
@@ -14,16 +14,26 @@ import type { Store } from '../store/store.ts';
 
 type OpenOptions = StoreOptions & StorageOptions & Pick<WriteOptions, 'tableFormat' | 'location'>;
 
-/** Opens a table for a job that changes it. It need not exist yet. */
-export async function openTable(url: DatasetUrl, options: OpenOptions): Promise<Table> {
+/**
+ * Opens a table for a job that changes it. It need not exist yet.
+ *
+ * @param listsAhead Saves a Hive dataset a round trip, and costs an Iceberg table a needless listing.
+ */
+export async function openTable(
+  url: DatasetUrl,
+  options: OpenOptions,
+  listsAhead = false,
+): Promise<Table> {
   const isNamed = isGlueUrl(url) || isMetadataFile(url);
   const dataset = isNamed ? undefined : await openForWriting(url, options);
+  const hive = dataset && new HiveTable(dataset);
+  if (listsAhead && options.tableFormat !== 'iceberg') hive?.listAhead();
   const iceberg = await findIceberg(url, options, dataset?.store);
   if (dataset && options.location !== undefined) {
     const problem = `Only a glue:// table takes ${optionName('location')}.`;
     throw new DatasetError('OPTION_INVALID', problem, 'Leave it out.');
   }
-  if (!iceberg) return new HiveTable(dataset as Dataset);
+  if (!iceberg) return hive as HiveTable;
   if (options.tableFormat !== 'hive') return iceberg;
   const problem = `${iceberg.url} names an Iceberg table, not a Hive dataset.`;
   throw new DatasetError('OPTION_INVALID', problem, `Leave ${optionName('tableFormat')} out.`);
@@ -66,16 +76,22 @@ async function findIceberg(
   return (await load()).inFolder(store, access, hint ?? 0);
 }
 
-/** The present state of the table, the partition or the one Parquet file that the URL names. */
+/**
+ * The present state of the table, the partition or the one Parquet file that the URL names.
+ *
+ * @param onOpened Called after the first replies, for work that can be done while the others come.
+ */
 export async function readSnapshot(
   url: DatasetUrl,
   options: StoreOptions,
   request: ReadRequest,
+  onOpened?: () => void,
 ): Promise<Snapshot> {
   const isFileFirst = hasParquetExtension(String(url));
   const single = isFileFirst ? await singleFileSnapshot(url, options, request) : undefined;
   if (single) return single;
   const iceberg = await findIceberg(url, { ...options, tableFormat: undefined });
+  onOpened?.();
   if (iceberg) return iceberg.snapshot(request);
   try {
     return await new HiveTable(await openDataset(url, options)).snapshot(request);

@@ -32,12 +32,12 @@ async function startScan(
   aheadBytes?: number,
 ): Promise<DatasetScan> {
   const { columns, limit, signal } = options;
-  preloadCodec(options);
   const isNarrow = columns !== undefined || limit !== undefined;
   const { snapshot, schema, files, predicates } = await select(
     url,
     options,
     !isNarrow && !options.where,
+    () => preloadCodec(url, options),
   );
   const { metadata } = schema;
   const chosen = columns && metadata.columns.length > 0 ? metadata.select(columns) : metadata;

@@ -15,9 +15,10 @@ export async function select(
   url: DatasetUrl,
   options: ReadOptions,
   wantsAll: boolean,
+  onOpened?: () => void,
 ): Promise<Selection & { readonly snapshot: Snapshot; readonly schema: TableSchema }> {
   const filter = options.where === undefined ? undefined : parseFilter(options.where);
-  const snapshot = await readSnapshot(url, options, { ...options, filter, wantsAll });
+  const snapshot = await readSnapshot(url, options, { ...options, filter, wantsAll }, onOpened);
   const { schema = NO_COLUMNS } = snapshot;
   if (schema.metadata.columns.length === 0) return { snapshot, schema, files: [], predicates: [] };
   for (const name of options.columns ?? []) schema.metadata.requireColumn(name);

@@ -38,9 +38,10 @@ export async function writeDataset(
   try {
     const options = withImpliedMode(checkOptions(writeShape, given, 'writeDataset'));
     signal = options.signal;
-    const table = await openTable(url, options);
-    void awaitedLater(pending.then((input) => preloadCodec(options, heldArrowBytes(input))));
     const mode = modeOf(options);
+    // An upsert of an Iceberg table lists nothing.
+    const table = await openTable(url, options, mode !== 'upsert');
+    void awaitedLater(pending.then((input) => preloadCodec(url, options, heldArrowBytes(input))));
     const unchanged = { mode, rows: 0, deletedRows: 0 };
     return await runChange(table, { ...options, operation: mode }, unchanged, async (snapshot) => {
       prepared ??= prepareInput(pending, snapshot.schema, options);

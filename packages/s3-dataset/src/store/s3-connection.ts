@@ -1,5 +1,4 @@
 import type * as Sdk from '@aws-sdk/client-s3';
-import type { Upload } from '@aws-sdk/lib-storage';
 import { connectToS3, type S3Connection } from '@lakekit/metadata/internal/storage';
 import type { StorageOptions, StoreOptions } from '../options.ts';
 
@@ -11,8 +10,7 @@ type ObjectSettings = Pick<
 >;
 
 export interface WritingConnection extends S3Connection<Sdk.S3Client> {
-  readonly sdk: typeof Sdk;
-  readonly Upload: typeof Upload;
+  readonly sdk: typeof import('./s3-sdk.ts');
   readonly dataSettings: ObjectSettings;
   /** A bucket policy may demand encryption or tags of markers too. An archive class would cost. */
   readonly markerSettings: ObjectSettings;
@@ -21,9 +19,7 @@ export interface WritingConnection extends S3Connection<Sdk.S3Client> {
 export async function connectForWriting(
   options: StoreOptions & StorageOptions,
 ): Promise<WritingConnection> {
-  const sdk = await import('@aws-sdk/client-s3');
-  // Loaded only when a large file needs it, this would wait behind the encoding of that file.
-  const { Upload } = await import('@aws-sdk/lib-storage');
+  const sdk = await import('./s3-sdk.ts');
   const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
   const client = options.client as Sdk.S3Client | undefined;
   const { sse, sseKmsKeyId, tags = {} } = options;
@@ -37,7 +33,6 @@ export async function connectForWriting(
   return {
     ...connectToS3(sdk, { client, signal, timeoutSeconds }),
     sdk,
-    Upload,
     dataSettings: { ...markerSettings, StorageClass: options.storageClass as Sdk.StorageClass },
     markerSettings,
   };

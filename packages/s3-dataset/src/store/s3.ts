@@ -52,7 +52,7 @@ export class S3Store extends S3Reader implements Store {
 
   // An upload is never cancelled: it could land after the clean-up that was to remove it.
   async upload(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<Transfer> {
-    const { sdk, Upload, dataSettings } = this.#s3;
+    const { sdk, dataSettings } = this.#s3;
     const client = this.#client;
     const params = { ...this.address(key), ...dataSettings };
     if (body instanceof Uint8Array && body.length <= PART_BYTES) {
@@ -60,16 +60,21 @@ export class S3Store extends S3Reader implements Store {
     }
     const Body = body instanceof Uint8Array ? body : Readable.from(body, { objectMode: false });
     const parts = { partSize: PART_BYTES, queueSize: PARALLEL_PARTS };
-    const upload = new Upload({ client, params: { ...params, Body }, ...parts });
+    const upload = new sdk.Upload({ client, params: { ...params, Body }, ...parts });
     return transferOf(await upload.done());
   }
 
-  async create(key: string, Body: Uint8Array): Promise<boolean> {
+  create(key: string, bytes: Uint8Array): Promise<boolean> {
+    return this.#create(key, bytes, false);
+  }
+
+  async #create(key: string, Body: Uint8Array, expectsRefusal: boolean): Promise<boolean> {
     const { sdk, markerSettings } = this.#s3;
     const params = { ...this.address(key), ...markerSettings, Body, IfNoneMatch: '*' };
     for (let attempt = 1; ; attempt++) {
       try {
-        await this.#client.send(new sdk.PutObjectCommand(params));
+        const command = new sdk.PutObjectCommand(params);
+        await this.#client.send(expectsRefusal ? closingConnection(command) : command);
         return true;
       } catch (error) {
         if (statusOf(error) === 412) return false;
@@ -146,7 +151,7 @@ export class S3Store extends S3Reader implements Store {
     // The second put should be refused. A third allows for a job that has removed the first.
     for (let puts = 0; !checked.has(this.bucket); puts++) {
       if (puts === 3) throw ignoresConditions(this.url);
-      const isCreated = await this.create(key, EMPTY).catch((error) => {
+      const isCreated = await this.#create(key, EMPTY, puts > 0).catch((error) => {
         throw statusOf(error) === 501 ? ignoresConditions(this.url) : error;
       });
       if (!isCreated) checked.add(this.bucket);
@@ -183,6 +188,18 @@ export class S3Store extends S3Reader implements Store {
       await waitBeforeRetry(attempt);
     }
   }
+}
+
+/** After it has refused a put, MinIO resets the connection under whatever request comes next. */
+function closingConnection(command: PutObjectCommand): PutObjectCommand {
+  command.middlewareStack.add(
+    (next) => (call) => {
+      (call.request as { headers: Record<string, string> }).headers.connection = 'close';
+      return next(call);
+    },
+    { step: 'build' },
+  );
+  return command;
 }
 
 function ignoresConditions(url: string): DatasetError {

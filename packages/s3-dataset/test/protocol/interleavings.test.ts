@@ -42,9 +42,11 @@ const MODES = [
   'checked',
   'guarded',
 ];
+/** What may race to create a dataset. Two of them give a column another type than the rest. */
+const FIRST_MODES = ['append', 'other type', 'overwrite', 'retype', 'upsert', 'checked'];
 const FIRST = ['a', 'a', 'b', 'c'].map((part, id) => ({ part, id, value: 'first', by: 'first' }));
 
-const APPENDS = ['append', 'idempotent', 'checked', 'guarded'];
+const APPENDS = ['append', 'other type', 'idempotent', 'checked', 'guarded'];
 const WITHOUT_ROWS = ['compact', 'delete', 'delete rows', 'alter'];
 
 const textOf = (rows) => rows.map(rowText).sort().join();
@@ -66,7 +68,7 @@ class Writer {
     const parts = random.shuffled(['a', 'b', 'c', 'd']).slice(0, 2);
     const ids = random.shuffled(this.mode === 'checked' ? [4, 5, 6] : [0, 1, 2, 3, 4]);
     this.goneId = ids[2];
-    const value = this.mode === 'retype' ? true : name;
+    const value = ['retype', 'other type'].includes(this.mode) ? true : name;
     const addsRows = !WITHOUT_ROWS.includes(this.mode);
     this.rows = addsRows ? parts.map((part, at) => ({ part, id: ids[at], value, by: name })) : [];
   }
@@ -79,6 +81,7 @@ class Writer {
     if (this.mode === 'alter') return alterDataset(url, { types: { id: 'int32' }, ...options });
     const own = {
       retype: { mode: 'overwrite' },
+      'other type': { mode: 'append' },
       feed: { mode: 'upsert', orderBy: 'id', deletedWhen: { by: 'nobody' } },
       idempotent: { mode: 'append', idempotencyKey: 'the same job' },
       checked: {},
@@ -116,16 +119,18 @@ class Writer {
 class World {
   readonly store = freshMemory();
   readonly writers: Writer[] = [];
-  states: object[][] = [FIRST];
-  readonly history = [this.states];
+  states: object[][];
+  readonly history: object[][][];
   /** The writer that led from each entry of the history to the next. */
   readonly commits: Writer[] = [];
   readonly #random: Random;
   readonly #waiting: { weight: () => number; go: () => void }[] = [];
   #running = 0;
 
-  constructor(random: Random) {
+  constructor(random: Random, first: object[]) {
     this.#random = random;
+    this.states = [first];
+    this.history = [this.states];
   }
 
   /** Starts a job that pauses at random, and may be killed or lose a reply. */
@@ -212,20 +217,30 @@ class World {
   }
 }
 
+function rowsOrNone(url, options?) {
+  return readRows(url, options).catch((error) => {
+    if (error.code !== 'DATASET_NOT_FOUND') throw error;
+    return [];
+  });
+}
+
 async function play(seed: number, counts: Record<string, number>) {
   const random = seededRandom(seed);
-  const world = new World(random);
+  const isNew = seed % 4 === 0;
+  const world = new World(random, isNew ? [] : FIRST);
   const { url } = world.store;
   hooks.onBackOff = () => {
     world.store.clock += 3000;
   };
-  for (const half of [0, 1]) {
+  for (const half of isNew ? [] : [0, 1]) {
     const rows = FIRST.filter(({ id }) => id % 2 === half);
     await writeDataset(url, rows, { partitionBy: ['part'], key: ['id'] });
   }
-  const { version } = await inspectDataset(url);
+  const version = isNew ? undefined : (await inspectDataset(url)).version;
+  const possible = isNew ? FIRST_MODES : MODES;
+  const read = isNew ? rowsOrNone : readRows;
   // Some guarantees are between writes of one mode.
-  const modes = random.below(4) === 0 ? [random.pick(MODES)] : MODES;
+  const modes = random.below(4) === 0 ? [random.pick(possible)] : possible;
   const create = (index) => new Writer(`w${index}`, modes, random);
   world.writers.push(...times(1 + random.below(3), create));
   const writes = world.writers.map((writer) =>
@@ -235,7 +250,7 @@ async function play(seed: number, counts: Record<string, number>) {
   world.start((options) => recoverDataset(url, options), { clockError });
   const reads = [undefined, { part: ['a', 'b'] }].map((where) => ({
     keeps: ({ part }) => !where || where.part.includes(part),
-    ending: world.start((options) => readRows(url, { where, ...options }), { hasFaults: false }),
+    ending: world.start((options) => read(url, { where, ...options }), { hasFaults: false }),
   }));
   await world.runToEnd();
 
@@ -290,10 +305,10 @@ async function play(seed: number, counts: Record<string, number>) {
     const ids = world.commits.flatMap(({ rows }) => rows.map(({ id }) => id));
     expect(new Set(ids).size).toBe(ids.length);
   }
-  const settled = textOf(await readRows(url));
+  const settled = textOf(await read(url));
   expect(world.states.map(textOf)).toContain(settled);
   await recoverDataset(url, { leaseSeconds: 0 });
-  expect(textOf(await readRows(url))).toBe(settled);
+  expect(textOf(await read(url))).toBe(settled);
   expect((await plainRows(world.store)).join()).toBe(settled);
   const lasting = ['commit', 'aborted', 'end', 'late', 'stale'];
   expect((await markerKinds(world.store)).filter((kind) => !lasting.includes(kind))).toEqual([]);

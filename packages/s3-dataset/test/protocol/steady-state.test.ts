@@ -2,7 +2,13 @@
 import { freshMemory, intercepted, markerKinds, never, plainRows, rowText } from './harness.ts';
 import { findUnsettledWrite } from '@lakekit/metadata/internal/storage';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { compactDataset, readRows, recoverDataset, writeDataset } from '../../src/index.ts';
+import {
+  compactDataset,
+  convertDataset,
+  readRows,
+  recoverDataset,
+  writeDataset,
+} from '../../src/index.ts';
 import { listAll } from '../../src/store/store.ts';
 import { failure, times } from '../support.ts';
 
@@ -123,6 +129,39 @@ it('commits nothing after a pause so long that its abort is forgotten', async ()
   wake();
   await expect(running).rejects.toMatchObject(failure('WRITE_ABORTED'));
   expect(await plainRows(store)).toEqual(textsOf(FIRST));
+});
+
+it('refuses an append whose marker lands only after a conversion to Iceberg has looked', async () => {
+  const store = await dataset();
+  let hasListed = () => {};
+  const listed = new Promise<void>((resolve) => {
+    hasListed = resolve;
+  });
+  const options = intercepted(async ({ name, key }, perform) => {
+    if (name === 'putMarkerOnce') await listed.then(() => convertDataset(store.url));
+    const result = await perform();
+    if (name === 'list' && key === '' && result.done) hasListed();
+    return result;
+  });
+  await expect(
+    writeDataset(store.url, [row('c', 3)], { ...APPEND, ...options }),
+  ).rejects.toMatchObject(failure('NOT_A_DATASET'));
+  expect(await readRows(store.url)).toEqual(FIRST);
+  expect(await listAll(store, 'part=c/')).toEqual([]);
+});
+
+it('remembers a key and an order that were stated while a later append ran', async () => {
+  const store = await dataset(FIRST, { key: [] });
+  let append: Promise<unknown> | undefined;
+  const options = intercepted(async ({ name }, perform) => {
+    if (name === 'upload') append ??= writeDataset(store.url, [row('c', 3)]);
+    await append;
+    return perform();
+  });
+  await writeDataset(store.url, [row('a', 1, 'v2')], { key: ['id'], orderBy: 'value', ...options });
+  await writeDataset(store.url, [row('a', 1, 'v1')], { mode: 'upsert' });
+  await expect(writeDataset(store.url, [row('c', 3)])).rejects.toMatchObject(failure('KEY_EXISTS'));
+  expect(await readRows(store.url)).toEqual([row('a', 1, 'v2'), row('b', 2), row('c', 3)]);
 });
 
 it('keeps an idempotency key for 7 days', async () => {

@@ -24,7 +24,7 @@ import { keyRangeOf } from './key-range.ts';
 import { groupFiles, outdatedFiles, readSchema } from './schema.ts';
 import { isExtension, shapeOf } from './shape.ts';
 import { HiveSnapshot, isPlaceholder } from './snapshot.ts';
-import { toStoredSchema } from './stored-schema.ts';
+import { toStoredSchema, withRevision } from './stored-schema.ts';
 
 /** Disks and MinIO allow a name of 255 bytes, and S3 a key of 1,024. */
 const MAX_NAME_BYTES = 255;
@@ -70,7 +70,7 @@ export class HiveDestination implements Destination {
   ) {
     this.#uploader = uploader;
     this.#snapshot = snapshot;
-    this.#schema = schema ?? snapshot.schema ?? NO_COLUMNS;
+    this.#schema = schema ? withRevision(schema, snapshot.schema) : (snapshot.schema ?? NO_COLUMNS);
     this.#request = request;
     this.#names = new PartitionNames(this.#schema, snapshot.url);
     const { metadata } = this.#schema;

@@ -1,5 +1,5 @@
 import { filterColumns } from '@lakekit/metadata/internal/filter';
-import { warn } from '@lakekit/metadata/internal/runtime';
+import { awaitedLater, warn } from '@lakekit/metadata/internal/runtime';
 import { ignoring } from '@lakekit/metadata/internal/storage';
 import { DatasetError } from '../../errors.ts';
 import type { CommitOptions, StoreOptions } from '../../options.ts';
@@ -14,7 +14,7 @@ import type {
   WriteResult,
 } from '../table.ts';
 import type { TableSchema } from '../table-schema.ts';
-import { isOnlyShape, readCommitState } from './commit-state.ts';
+import { type CommitState, isOnlyShape, readCommitState } from './commit-state.ts';
 import { type Dataset, datasetIn } from './dataset.ts';
 import { narrowLister } from './filtered-listing.ts';
 import { toHiveFiles } from './hive-file.ts';
@@ -31,10 +31,16 @@ import { runAlone, runWrite } from './write.ts';
 export class HiveTable implements Table {
   readonly url: string;
   readonly #dataset: Dataset;
+  #listedAhead: Promise<CommitState> | undefined;
 
   constructor(dataset: Dataset) {
     this.url = dataset.store.url;
     this.#dataset = dataset;
+  }
+
+  /** Starts to list the markers for the write that follows. */
+  listAhead(): void {
+    this.#listedAhead = awaitedLater(readCommitState(this.#dataset.store));
   }
 
   async snapshot(request: ReadRequest): Promise<Snapshot> {
@@ -73,16 +79,20 @@ export class HiveTable implements Table {
     return withDerivedColumns(schema);
   }
 
-  write<Report>(request: WriteRequest, planner: Planner<Report>): Promise<WriteResult<Report>> {
-    return runWrite(this.#dataset, request, planner);
+  async write<Report>(
+    request: WriteRequest,
+    planner: Planner<Report>,
+  ): Promise<WriteResult<Report>> {
+    return runWrite(this.#dataset, await this.#markers(), request, planner);
   }
 
   /** Calls `use` with the files while no other write is under way or can start. */
-  close<Result>(
+  async close<Result>(
     options: CommitOptions,
     use: (snapshot: Snapshot, checkAlone: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
-    return runAlone(this.#dataset, { ...options, operation: 'alter', mustExist: true }, use);
+    const request = { ...options, operation: 'alter', mustExist: true } as const;
+    return runAlone(this.#dataset, await this.#markers(), request, use);
   }
 
   /** When each idempotency key was last used, by its hash. */
@@ -92,6 +102,12 @@ export class HiveTable implements Table {
 
   recover(options: CommitOptions): Promise<Recovery> {
     return recoverWrites(this.#dataset.store, options);
+  }
+
+  #markers(): Promise<CommitState> {
+    const markers = this.#listedAhead ?? readCommitState(this.#dataset.store);
+    this.#listedAhead = undefined;
+    return markers;
   }
 }
 

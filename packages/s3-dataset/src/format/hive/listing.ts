@@ -55,6 +55,8 @@ export interface ViewOptions<Result> {
   readonly list?: Lister | undefined;
   /** The markers, if they have just been listed. */
   readonly before?: CommitState | undefined;
+  /** A write's `.open` marker on its way. The markers are listed again only once it has landed. */
+  readonly opening?: Promise<unknown> | undefined;
   /** Whether all of each file will be read. */
   readonly wantsAll?: boolean | undefined;
   /** Accepts the result of a view that may hold only a part of an append that has just committed. */
@@ -85,7 +87,7 @@ async function useView<Result>(
   dataset: Dataset,
   use: (view: View) => Promise<Result>,
   before: CommitState,
-  { list, wantsAll = false, isEnough }: ViewOptions<Result>,
+  { list, opening, wantsAll = false, isEnough }: ViewOptions<Result>,
 ): Promise<Result> {
   const { store, scope } = dataset;
   const listAfter = list ?? (async () => ({ objects: await listAll(store, scope) }));
@@ -94,6 +96,7 @@ async function useView<Result>(
     const listing = awaitedLater(listAfter(state));
     const objects = (await listing.catch(() => undefined))?.objects ?? [];
     fetchFootersAhead(dataset, likelyFiles(objects, state), wantsAll);
+    await opening;
     const after = await readCommitState(store);
     if (hasReplacedSince(before, after)) throw datasetChanged(store.url, 'changed');
     return { ...(await listing), before, after };
@@ -177,6 +180,11 @@ async function findOthers(
     isParquet(store, object),
   );
   return new Set(doubtful.filter((_, index) => !answers[index]));
+}
+
+/** A conversion to Iceberg leaves no marker, so only the table's metadata tells that one has run. */
+export async function refuseConverted(store: Store): Promise<void> {
+  refuseTableLog(store, await listAll(store, 'metadata/'));
 }
 
 /** Such a table keeps the files of deleted rows, and breaks if files go that its log names. */

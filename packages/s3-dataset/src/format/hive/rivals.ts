@@ -74,9 +74,9 @@ export class RivalWatch {
   }
 
   /** After giving way. Two writes may both have done so, and a random pause sets them apart. */
-  async beforeRetry(isRival: RivalTest, ownId?: string): Promise<void> {
+  async beforeRetry(isRival: RivalTest, ownId?: string): Promise<CommitState> {
     await waitBeforeRetry(Math.min(this.#collisions++, 4), this.#options.signal);
-    await this.untilGone(isRival, ownId);
+    return this.untilGone(isRival, ownId);
   }
 
   async #pause(id: string, attempt: number): Promise<void> {

@@ -16,7 +16,7 @@ import type { TableSchema } from '../table-schema.ts';
 import type { Dataset } from './dataset.ts';
 import { fingerprintOf } from './file-names.ts';
 import { byAge, type HiveFile, partitionColumnsOf } from './hive-file.ts';
-import { fromStoredSchema, untypedIn } from './stored-schema.ts';
+import { fromStoredSchema, revisionIn, untypedIn } from './stored-schema.ts';
 
 type DatasetSchema = Pick<TableSchema, 'metadata' | 'untyped' | 'absent'>;
 
@@ -244,7 +244,9 @@ function spelledAlike(groups: readonly FileGroup[]): readonly FileGroup[] {
 function leaderFirst(groups: readonly FileGroup[]): FileGroup[] {
   const newestOf = (group: FileGroup) => group.files.at(-1) as HiveFile;
   const own = groups.filter((group) => (newestOf(group).name?.origin ?? 'c') !== 'c');
-  const leader = own.sort((a, b) => byAge(newestOf(a), newestOf(b))).at(-1);
+  const leader = own
+    .sort((a, b) => revisionIn(a.stored) - revisionIn(b.stored) || byAge(newestOf(a), newestOf(b)))
+    .at(-1);
   return leader ? [leader, ...groups.filter((group) => group !== leader)] : [...groups];
 }
 

@@ -15,11 +15,11 @@ import {
 import { HiveSnapshot, type ListedSnapshot, snapshotForWriting } from './snapshot.ts';
 import { type Ending, Transaction } from './transaction.ts';
 
-/** Thrown before any upload, to close the write and start it again once its rivals have gone. */
-class GiveWay {
+/** Thrown to take the write back, and start it again once its rivals have gone. */
+export class GiveWay {
   readonly isRival: RivalTest;
 
-  constructor(isRival: RivalTest) {
+  constructor(isRival: RivalTest = () => false) {
     this.isRival = isRival;
   }
 }
@@ -50,20 +50,27 @@ export class WriteSession {
     this.#watch = new RivalWatch(dataset.store, request);
   }
 
-  /** Calls `work` once it is this write's turn. The write is taken back unless `work` commits. */
-  async run<Result>(work: (snapshot: ListedSnapshot) => Promise<Result>): Promise<Result> {
-    for (;;) {
+  /**
+   * Calls `work` once it is this write's turn. The write is taken back unless `work` commits.
+   *
+   * @param markers A listing that was made a moment ago.
+   */
+  async run<Result>(
+    markers: CommitState,
+    work: (snapshot: ListedSnapshot) => Promise<Result>,
+  ): Promise<Result> {
+    for (let before = markers; ; ) {
       try {
-        return await this.#attempt(work);
+        return await this.#attempt(before, work);
       } catch (error) {
         if (!(error instanceof GiveWay)) throw error;
-        await this.#watch.beforeRetry(error.isRival);
+        before = await this.#watch.beforeRetry(error.isRival);
       }
     }
   }
 
-  async takeSnapshot(before?: CommitState): Promise<ListedSnapshot> {
-    const snapshot = await snapshotForWriting(this.dataset, this.request, before);
+  async takeSnapshot(before?: CommitState, opening?: Promise<unknown>): Promise<ListedSnapshot> {
+    const snapshot = await snapshotForWriting(this.dataset, this.request, { before, opening });
     this.state = snapshot.view.after;
     return snapshot;
   }
@@ -73,7 +80,7 @@ export class WriteSession {
     if (claim.kind === 'breaks' && !isReplacing(this.#kind)) {
       // An append that changes a column's type writes the older files again.
       this.#kind = 'replace';
-      throw new GiveWay(() => false);
+      throw new GiveWay();
     }
     const isRival = rivalsOfSchemaChange(this.#kind, claim);
     await this.transaction.claim(claim);
@@ -110,15 +117,19 @@ export class WriteSession {
     return this.transaction.commit({ ...ending, state: this.state });
   }
 
-  async #attempt<Result>(work: (snapshot: ListedSnapshot) => Promise<Result>): Promise<Result> {
-    const { store } = this.dataset;
-    const listing = awaitedLater(readCommitState(store));
-    this.transaction = await Transaction.open(store, this.#kind, this.keyHash, this.request).catch(
-      // What keeps a place from being listed is the better explanation.
-      (error) => listing.then(() => Promise.reject(error)),
-    );
+  async #attempt<Result>(
+    before: CommitState,
+    work: (snapshot: ListedSnapshot) => Promise<Result>,
+  ): Promise<Result> {
+    const isRival = rivalsAtStart(this.#kind, this.keyHash);
+    if (before.openWrites.some(isRival)) throw new GiveWay(isRival);
+    const opening = Transaction.open(this.dataset.store, this.#kind, this.keyHash, this.request);
+    const listing = awaitedLater(this.takeSnapshot(before, opening));
+    this.transaction = await opening;
     try {
-      return await work(await this.#awaitTurn(await listing));
+      const snapshot = await listing;
+      if (this.#hasRival(isRival)) throw new GiveWay(isRival);
+      return await work(await this.#afterKeyChecks(snapshot));
     } catch (error) {
       throw this.#isDecided ? error : await this.transaction.explain(error);
     } finally {
@@ -126,12 +137,7 @@ export class WriteSession {
     }
   }
 
-  async #awaitTurn(before: CommitState): Promise<ListedSnapshot> {
-    const isRival = rivalsAtStart(this.#kind, this.keyHash);
-    this.state = before;
-    if (this.#hasRival(isRival)) throw new GiveWay(isRival);
-    const snapshot = await this.takeSnapshot(before);
-    if (this.#hasRival(isRival)) throw new GiveWay(isRival);
+  async #afterKeyChecks(snapshot: ListedSnapshot): Promise<ListedSnapshot> {
     if (this.#kind !== 'upsert') return snapshot;
     // An append that has checked its keys is about to commit, and the upsert must see those keys.
     const isChecked = !this.#hasRival(isCheckingKeys);

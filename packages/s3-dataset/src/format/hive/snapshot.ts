@@ -1,8 +1,7 @@
-import { hasCategories } from '@lakekit/metadata/internal/parquet';
 import { mapConcurrently } from '@lakekit/metadata/internal/runtime';
-import { ignoring } from '@lakekit/metadata/internal/storage';
 import { concurrencyOf } from '../../options.ts';
 import type { Store } from '../../store/store.ts';
+import { listsCategories } from '../footers.ts';
 import { findColumn } from '../match-schemas.ts';
 import type {
   DataFile,
@@ -13,12 +12,12 @@ import type {
   WriteRequest,
 } from '../table.ts';
 import type { TableSchema } from '../table-schema.ts';
-import { type CommitState, describeWrite, isOnlyShape, versionOf } from './commit-state.ts';
+import { describeWrite, isOnlyShape, versionOf } from './commit-state.ts';
 import type { Dataset } from './dataset.ts';
 import { refusePlainFolders } from './guards.ts';
 import { byAge, type HiveFile, partitionColumnsOf, withPartitionNames } from './hive-file.ts';
 import { statisticsOf } from './key-range.ts';
-import { refuseMissing, type View, withView } from './listing.ts';
+import { refuseMissing, type View, type ViewOptions, withView } from './listing.ts';
 import { groupFiles, settleSchema } from './schema.ts';
 import { shapeOf } from './shape.ts';
 
@@ -101,10 +100,9 @@ export class HiveSnapshot implements Snapshot {
   async filesWithCategories(): Promise<readonly DataFile[]> {
     const { footers, options } = this.dataset;
     const foreign = this.all.filter(({ name }) => !name || name.origin === 'c');
-    const verdicts = await mapConcurrently(foreign, concurrencyOf(options), async (file) => {
-      const footer = await footers.peek(file, false).catch(ignoring('FILE_ARCHIVED'));
-      return hasCategories(footer?.arrowHint);
-    });
+    const verdicts = await mapConcurrently(foreign, concurrencyOf(options), (file) =>
+      listsCategories(footers, file),
+    );
     return foreign.filter((_, at) => verdicts[at]);
   }
 }
@@ -114,18 +112,17 @@ export function isPlaceholder({ name, folder }: HiveFile): boolean {
   return name?.origin === 'z' && folder !== '';
 }
 
-/** @param before The markers, if they have just been listed. */
 export function snapshotForWriting(
   dataset: Dataset,
   request: WriteRequest,
-  before?: CommitState,
+  start: Pick<ViewOptions<never>, 'before' | 'opening'>,
 ): Promise<ListedSnapshot> {
   const use = async (view: View) =>
     (await snapshotOfView(dataset, request, view)) as ListedSnapshot;
   // An append needs only the schema, and the markers tell whether it has the right one.
   const hasSchema = ({ view, schema }: ListedSnapshot) => isOnlyShape(view.after, shapeOf(schema));
   const isEnough = request.operation === 'append' ? hasSchema : undefined;
-  return withView(dataset, use, { before, isEnough, attempts: LISTING_ATTEMPTS });
+  return withView(dataset, use, { ...start, isEnough, attempts: LISTING_ATTEMPTS });
 }
 
 /** An overwrite can do without the stored schema, and so mends a broken dataset. */

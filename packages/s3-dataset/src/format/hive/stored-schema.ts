@@ -13,6 +13,7 @@ interface Remembered extends TableSettings {
   readonly derived?: readonly PartitionField[] | undefined;
   /** The partition columns whose type in this schema, string, is only a placeholder. */
   readonly untyped?: readonly string[] | undefined;
+  readonly revision?: number | undefined;
 }
 
 function derivedFields({ partitioning }: TableSchema): PartitionField[] {
@@ -26,6 +27,7 @@ export function toStoredSchema(schema: TableSchema): Metadata {
     ...schema.settings,
     derived: derived.length > 0 ? derived : undefined,
     untyped: schema.untyped.size > 0 ? [...schema.untyped] : undefined,
+    revision: schema.revision,
   };
   const entries = Object.entries(all).filter(([, value]) => value !== undefined);
   const { metadata } = schema;
@@ -37,18 +39,38 @@ export function untypedIn(stored: Metadata | undefined): readonly string[] {
   return (stored?.toDict().lakekit as Remembered | undefined)?.untyped ?? [];
 }
 
-/** @param stored The newest schema in a footer. */
+export function revisionIn(stored: Metadata | undefined): number {
+  return (stored?.toDict().lakekit as Remembered | undefined)?.revision ?? 0;
+}
+
+/**
+ * An append that runs beside a write may have a later id, and the settings from before that write.
+ * So a write that changes them counts up, and the greatest count decides before the id does.
+ */
+export function withRevision(schema: TableSchema, stored: TableSchema | undefined): TableSchema {
+  const rulesOf = ({ metadata, settings }: TableSchema) =>
+    JSON.stringify([
+      metadata.primaryKey,
+      settings.isKeyStated,
+      settings.orderBy,
+      settings.deletedWhen,
+    ]);
+  const isSame = rulesOf(schema) === rulesOf(stored ?? { ...schema, settings: {} });
+  return { ...schema, revision: isSame ? stored?.revision : (stored?.revision ?? 0) + 1 };
+}
+
+/** @param stored The leading schema in a footer. */
 export function fromStoredSchema(
   { metadata, ...found }: Pick<TableSchema, 'metadata' | 'untyped' | 'absent'>,
   stored: Metadata | undefined,
 ): TableSchema {
   const remembered = stored?.toDict().lakekit as Remembered | undefined;
-  const { derived = [], untyped: _, ...settings } = remembered ?? {};
+  const { derived = [], untyped: _, revision, ...settings } = remembered ?? {};
   const partitioning = metadata.partitions.map(
     (name) => derived.find((field) => field.name === name) ?? identityField(name),
   );
   const plain = remembered ? metadata.with({ lakekit: undefined }) : metadata;
-  return { ...found, metadata: plain, partitioning, settings };
+  return { ...found, metadata: plain, partitioning, settings, revision };
 }
 
 /** Every folder is a column to the engines that read a Hive dataset, so a derived one is too. */

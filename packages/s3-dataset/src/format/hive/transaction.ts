@@ -50,14 +50,20 @@ export class Transaction {
   readonly #heart: NodeJS.Timeout;
   #beat: Promise<void> | undefined;
 
-  private constructor(store: Store, id: string, open: Commit['open'], options: WarningOptions) {
+  private constructor(
+    store: Store,
+    id: string,
+    open: Commit['open'],
+    storeCheck: Promise<void>,
+    options: WarningOptions,
+  ) {
     this.id = id;
     this.open = open;
     this.#store = store;
     this.#options = options;
     this.#markers.add(open.key).add(beatKey(id));
     this.#heart = setInterval(() => this.#renew(), BEAT_MS).unref();
-    this.storeCheck = awaitedLater(store.requireConditionalPuts(beatKey(id)));
+    this.storeCheck = storeCheck;
   }
 
   static async open(
@@ -69,10 +75,12 @@ export class Transaction {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const id = newWriteId();
       const open = { key: openKey(id, kind, keyHash), kind, keyHash };
-      if (await store.putMarkerOnce(open.key)) return new Transaction(store, id, open, options);
+      const check = awaitedLater(store.requireConditionalPuts(beatKey(id)));
+      if (await store.putMarkerOnce(open.key))
+        return new Transaction(store, id, open, check, options);
       // If it lands later still, it expires as any dead write does.
-      await waitBeforeRetry(attempt);
-      await store.delete([open.key]);
+      await Promise.allSettled([check, waitBeforeRetry(attempt)]);
+      await store.delete([open.key, beatKey(id)]);
     }
     const problem = `${store.url} did not confirm the start of the write in ${ATTEMPTS} attempts.`;
     throw new DatasetError('STORE_FAILED', problem, 'Nothing was written. Try again.');

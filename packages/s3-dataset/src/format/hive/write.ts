@@ -1,5 +1,5 @@
 // One write through the commit protocol of docs/format.md.
-import { messageOf, warn } from '@lakekit/metadata/internal/runtime';
+import { awaitedLater, messageOf, warn } from '@lakekit/metadata/internal/runtime';
 import { DatasetError } from '../../errors.ts';
 import { leaseMsOf } from '../../options.ts';
 import { newWriteId } from '../../store/file-names.ts';
@@ -12,13 +12,14 @@ import {
   type WriteResult,
 } from '../table.ts';
 import { refuseOtherVersion } from '../version.ts';
-import { hasVersion, versionOf } from './commit-state.ts';
+import { type CommitState, hasVersion, versionOf } from './commit-state.ts';
 import type { Dataset } from './dataset.ts';
 import { HiveDestination, type Uploader } from './destination.ts';
 import { refuseLinkedFolders, refusePlainFolders } from './guards.ts';
 import { lookUpKey } from './idempotency.ts';
-import { FORMAT_1_VERSION_KEY } from './markers.ts';
-import { WriteSession } from './session.ts';
+import { refuseConverted } from './listing.ts';
+import { FORMAT_1_VERSION_KEY, type SchemaClaim } from './markers.ts';
+import { GiveWay, WriteSession } from './session.ts';
 import { leftoverFiles, leftoverMarkers, settleWrites } from './settle.ts';
 import { layoutOf, schemaClaim, shapeOf } from './shape.ts';
 import type { ListedSnapshot } from './snapshot.ts';
@@ -27,6 +28,8 @@ import type { Transaction } from './transaction.ts';
 interface Planned<Report> {
   readonly snapshot: ListedSnapshot;
   readonly plan: Plan<Report>;
+  /** The outcome of its claim on the schema, if the plan is run without waiting for that. */
+  readonly holds?: Promise<boolean>;
 }
 
 /** A dry run still encodes its rows, so that it finds bad values and can tell the files' sizes. */
@@ -50,12 +53,13 @@ function uploaderFor({ store }: Dataset, transaction: Transaction): Uploader {
 
 export async function runWrite<Report>(
   dataset: Dataset,
+  markers: CommitState,
   request: WriteRequest,
   planner: Planner<Report>,
 ): Promise<WriteResult<Report>> {
   const session = new WriteSession(dataset, request);
-  if (!request.dryRun) return session.run((snapshot) => write(session, snapshot, planner));
-  const snapshot = await session.takeSnapshot();
+  if (!request.dryRun) return session.run(markers, (snapshot) => write(session, snapshot, planner));
+  const snapshot = await session.takeSnapshot(markers);
   const { isUsed } = await lookUpKey(dataset.store, session.keyHash, snapshot.view.after.now);
   if (isUsed) return { isRepeat: true, snapshot };
   const { report } = await run(await planOn(snapshot, request, planner), request, nowhere());
@@ -65,11 +69,12 @@ export async function runWrite<Report>(
 /** Calls `use` with the dataset's files while no other write is under way or can start. */
 export function runAlone<Result>(
   dataset: Dataset,
+  markers: CommitState,
   request: WriteRequest,
   use: (snapshot: Snapshot, checkAlone: () => Promise<void>) => Promise<Result>,
 ): Promise<Result> {
   const session = new WriteSession(dataset, request);
-  return session.run(async () => {
+  return session.run(markers, async () => {
     await session.claimSchema({ kind: 'breaks', to: layoutOf(undefined) });
     const snapshot = await session.takeSnapshot();
     await dataset.store.delete(leftoverFiles(snapshot.view.before, snapshot.view.objects));
@@ -84,15 +89,21 @@ async function write<Report>(
   planner: Planner<Report>,
 ): Promise<WriteResult<Report>> {
   const { dataset, request, transaction } = session;
+  // A conversion that has not seen this write's marker had ended when the snapshot was taken.
+  const formatCheck = awaitedLater(refuseConverted(dataset.store));
   const key = await lookUpKey(dataset.store, session.keyHash, first.view.after.now);
   if (key.isUsed) return { isRepeat: true, snapshot: first };
+  await transaction.storeCheck;
   const planned = await planUntilStable(session, first, planner);
-  const { snapshot, plan } = planned;
+  const { snapshot, plan, holds = true } = planned;
   const { before, after, objects } = snapshot.view;
   const leftovers = [...leftoverFiles(before, objects), ...key.expired];
-  await transaction.storeCheck;
   const uploader = isIdle(plan, request) ? nowhere() : uploaderFor(dataset, transaction);
-  const { report, destination } = await run(planned, request, uploader);
+  const { report, destination } = await run(planned, request, uploader).finally(() =>
+    Promise.allSettled([holds, formatCheck]),
+  );
+  await formatCheck;
+  if (!(await holds)) throw new GiveWay();
   const changes = transaction.hasFiles || destination.removed.length > 0;
   if (!changes && !usesKey(request, plan)) {
     await dataset.store.delete(leftovers);
@@ -154,17 +165,30 @@ async function planUntilStable<Report>(
     const hasFiles = snapshot.all.length > 0;
     const claim = schemaClaim(snapshot.schema, schemaAfter(planned, request), hasFiles);
     if (!claim || isIdle(planned.plan, request)) return planned;
-    const state = await session.claimSchema(claim);
-    const isOverwrite = request.operation.startsWith('overwrite');
-    const keepsAppends = isOverwrite && planned.plan.isStreamed === true;
-    const harmless = claim.kind === 'extends' ? [claim.to, layoutOf(snapshot.schema)] : [];
-    if (keepsAppends) harmless.push(claim.to);
-    const news = state.commits.filter(({ id }) => !snapshot.view.before.committed.has(id));
-    if (news.every(({ shape }) => harmless.some((layout) => shape.startsWith(layout))))
-      return planned;
-    // A new snapshot would hold rows that came after the input had started, and replace them.
-    if (keepsAppends) throw appendedMeanwhile(snapshot.url);
+    const holds = awaitedLater(claimPlan(session, planned, claim));
+    // A dataset's first files clash with no stored ones, and are written again if the claim fails.
+    if (!hasFiles && planned.plan.isRepeatable && !planned.plan.isStreamed)
+      return { ...planned, holds };
+    if (await holds) return planned;
   }
+}
+
+/** Claims the plan's schema, and tells whether the plan still holds. */
+async function claimPlan(
+  session: WriteSession,
+  { plan, snapshot }: Planned<unknown>,
+  claim: SchemaClaim,
+): Promise<boolean> {
+  const state = await session.claimSchema(claim);
+  const isOverwrite = session.request.operation.startsWith('overwrite');
+  const keepsAppends = isOverwrite && plan.isStreamed === true;
+  const harmless = claim.kind === 'extends' ? [claim.to, layoutOf(snapshot.schema)] : [];
+  if (keepsAppends) harmless.push(claim.to);
+  const news = state.commits.filter(({ id }) => !snapshot.view.before.committed.has(id));
+  if (news.every(({ shape }) => harmless.some((layout) => shape.startsWith(layout)))) return true;
+  // A new snapshot would hold rows that came after the input had started, and replace them.
+  if (keepsAppends) throw appendedMeanwhile(snapshot.url);
+  return false;
 }
 
 function appendedMeanwhile(url: string): DatasetError {
