@@ -13,6 +13,13 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
+it('writes beside a plain file that is named metadata', async () => {
+  const url = disk.fresh();
+  await disk.put(`${url}metadata`, '');
+  await writeDataset(url, OLD, BY_P);
+  await expectRows(url, OLD);
+});
+
 describe('a partition that is a link to another folder', () => {
   async function linked() {
     const [url, archive] = [disk.fresh(), disk.fresh()];

@@ -1,6 +1,7 @@
 import { awaitedLater, mapConcurrently } from '@lakekit/metadata/internal/runtime';
 import {
   findUnsettledWrite,
+  ignoring,
   isDataKey,
   MARKER_PREFIX,
   waitBeforeRetry,
@@ -184,7 +185,9 @@ async function findOthers(
 
 /** A conversion to Iceberg leaves no marker, so only the table's metadata tells that one has run. */
 export async function refuseConverted(store: Store): Promise<void> {
-  refuseTableLog(store, await listAll(store, 'metadata/'));
+  // On a disk, a plain file may have that name.
+  const objects = await listAll(store, 'metadata/').catch(ignoring('URL_INVALID'));
+  refuseTableLog(store, objects ?? []);
 }
 
 /** Such a table keeps the files of deleted rows, and breaks if files go that its log names. */
