@@ -1,6 +1,6 @@
 import { identifier, identifiers, type Sql, sql } from '@lakekit/metadata/sql';
 import { type MappedTable, namesOf } from '../model/warehouse.ts';
-import { unionOf, whereAll } from './expressions.ts';
+import { equalOn, unionOf, whereAll } from './expressions.ts';
 import { type Delta, goneRows, newRows } from './landing.ts';
 import { notUnknown } from './merge.ts';
 import { candidateColumns, candidateRows, keyRows, type TablePlan } from './source-rows.ts';
@@ -13,8 +13,8 @@ const RECENT = identifier('_recent');
 const [VERSION_ID, CLOSING_ID] = [0, -1];
 
 /**
- * A snapshot is all the rows of one time. Each row gets a deletion at the time of the next
- * snapshot. That belongs to no file, so it loses to the key's own row there if there is one.
+ * A snapshot is all the rows of one time. A row whose key the next snapshot lacks gets a
+ * deletion at that time.
  */
 export function withClosings(plan: TablePlan, candidates: Sql): Sql {
   const columns = candidateColumns(plan).filter((name) => name !== '_deleted');
@@ -27,7 +27,8 @@ select "_at", lead("_at") over (order by "_at") as "_next"
 from (\n${candidates}\n) as snapshots
 group by "_at"
 ) as s on s."_at" = c."_at"
-where s."_next" is not null`;
+left join (\n${candidates}\n) as n on ${equalOn(plan.table.key, 'n', 'c')} and n."_at" = s."_next"
+where s."_next" is not null and n."_at" is null`;
 }
 
 /** Each time at which a history loses over half of its members, with their number before and after. */
