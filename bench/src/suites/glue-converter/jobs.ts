@@ -36,6 +36,7 @@ export async function deploy({ schema }: { schema: string }, timed: Timed) {
 
 export async function deployFolder({ folder }: { folder: string }, timed: Timed) {
   const [glue, names] = [await connect(), await readdir(folder)];
+  await import('@aws-sdk/client-s3');
   await timed(() =>
     mapConcurrently(names, 16, (name) => glue.generateFromMeta(join(folder, name))),
   );

@@ -137,7 +137,7 @@ export class Month {
     const { before } = fromEmpty(this.#site);
     await this.#compare('chained lookups, first load', 1, async (month) => {
       const command = runCommand(postgres.url, await this.#chained(month));
-      return [{ name: 'command', role: 'ours', command, before }];
+      return [{ name: 'command', role: 'ours', command, before, outcome }];
     });
     await this.#compare('chained lookups, one more day', 2, async (month) => {
       const load = await this.#chained(month);
