@@ -43,22 +43,25 @@ describe.skipIf(!server)('an appended file that is sent again', () => {
   const upTo = (length) => Array.from({ length }, (_, at) => at + 1);
 
   it.each([
-    ['starts', upTo(20), [99, ...upTo(30).slice(1)]],
-    ['starts', upTo(20), upTo(30).filter((id) => id !== 15)],
-    ['ends', upTo(20).reverse(), upTo(30).reverse()],
-  ])('is noticed under the next date, if it %s as the last did', async (end, first, second) => {
-    const [table, folder] = [fresh(), folderOf({ '2024-01-01.csv': exportOf(first) })];
-    await table.loadFrom(folder.path);
-    folder.put({ '2024-01-02.csv': exportOf(second) });
-    for (const mode of ['append', 'replace']) {
-      await expect(table.loadFrom(folder.path, { mode })).rejects.toMatchObject(
-        failure('FILE_OVERLAPS', `2024-01-02.csv ${end} with rows of 2024-01-01.csv`),
-      );
-    }
-    expect(await table.rows('select count(*) from $t')).toEqual(['20']);
-    const report = await table.loadFrom(folder.path, { fileColumn: 'source' });
-    expect(report.inserted).toBe(second.length);
-  });
+    ['first', upTo(20), [99, ...upTo(30).slice(1)]],
+    ['first', upTo(20), upTo(30).filter((id) => id !== 15)],
+    ['last', upTo(20).reverse(), upTo(30).reverse()],
+  ])(
+    'is noticed under the next date, if it has the %s rows of the one before',
+    async (_, first, second) => {
+      const [table, folder] = [fresh(), folderOf({ '2024-01-01.csv': exportOf(first) })];
+      await table.loadFrom(folder.path);
+      folder.put({ '2024-01-02.csv': exportOf(second) });
+      for (const mode of ['append', 'replace']) {
+        await expect(table.loadFrom(folder.path, { mode })).rejects.toMatchObject(
+          failure('FILE_OVERLAPS', '2024-01-02.csv repeats', 'rows of 2024-01-01.csv'),
+        );
+      }
+      expect(await table.rows('select count(*) from $t')).toEqual(['20']);
+      const report = await table.loadFrom(folder.path, { fileColumn: 'source' });
+      expect(report.inserted).toBe(second.length);
+    },
+  );
 
   it('is not mistaken for new rows under a like name, or a dated name in another folder', async () => {
     const table = fresh();
@@ -137,6 +140,9 @@ describe.skipIf(!server)('an export that overlaps the one before', () => {
 
   it.each([
     ['few different rows', 4, 200, ''],
+    ['a dozen different rows', 12, 200, ''],
+    ['forty different rows', 40, 100, ''],
+    ['short lists of a few things', 30, 10, ''],
     ['rows of one day that repeat', 300, 300, '2024-01-01 '],
     ['rows that seldom repeat', 20_000, 300, '2024-01-01 '],
     ['small files', 500, 6, '2024-01-01 '],
@@ -155,6 +161,26 @@ describe.skipIf(!server)('an export that overlaps the one before', () => {
     const visitors = (step) => ids(range(0, 299).map((at) => (at * step + step) % 307));
     const folder = folderOf({ 'mon.csv': visitors(5), 'tue.csv': visitors(11) });
     expect(await fresh().loadFrom(folder.path)).toMatchObject({ inserted: 600 });
+  });
+
+  it('is not seen in a list that happens to start with the last row of the one before', async () => {
+    const tuesday = range(0, 306).map((at) => (at * 11 + 300) % 307);
+    const folder = folderOf({ 'mon.csv': ids(range(1, 300)), 'tue.csv': ids(tuesday) });
+    expect(await fresh().loadFrom(folder.path)).toMatchObject({ inserted: 607 });
+  });
+
+  it('is ruled out by either remedy, for files that start with the same fixed rows', async () => {
+    const day = (first) => ids([...range(1, 6), ...range(first, first + 99)]);
+    const [table, folder] = [fresh(), folderOf({ 'mon.csv': day(100) })];
+    await table.loadFrom(folder.path);
+    folder.put({ 'tue.csv': day(200) });
+    await expect(table.loadFrom(folder.path)).rejects.toMatchObject(
+      failure('FILE_OVERLAPS', 'fileColumn', 'force'),
+    );
+    await table.loadFrom(folder.at('tue.csv'), { force: true });
+    await table.loadFrom(folder.put({ 'wed.csv': day(300) }), { fileColumn: 'source' });
+    await table.loadFrom(folder.put({ 'thu.csv': day(400) }));
+    expect(await table.rows('select count(*) from $t')).toEqual(['424']);
   });
 
   it('is not seen in a sorted list that starts with an early row of the one before', async () => {

@@ -8,10 +8,9 @@ import type { NonRow, Rows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
 import { CR, LF } from '../values/ascii.ts';
 import { columnNames } from '../values/names.ts';
-import { type FileEnds, OverlapSearch } from './repeated-rows.ts';
+import { type FileEnds, OverlapSearch, SAMPLE_ROWS } from './repeated-rows.ts';
 import { rowChecksum } from './row-checksum.ts';
 
-const SAMPLE_ROWS = 8;
 const HEAD_BYTES = 4096;
 /** The `head` of a file that is loaded with `columns`, which may start as any other does. */
 export const UNKNOWN_HEAD = 0;
@@ -148,7 +147,7 @@ export class TrackedSource {
       lastSamples,
       fields: names && this.#sampledPositions()?.map((position) => names[position] as string),
     };
-    this.overlap = search?.findOverlap(this.name, this.#fingerprint);
+    this.overlap = search?.findOverlap(this.name);
     this.#others?.add(this.name, this.#fingerprint);
   }
 

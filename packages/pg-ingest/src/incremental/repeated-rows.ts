@@ -3,7 +3,9 @@ import { IngestError } from '../errors.ts';
 import type { Rows } from '../read/rows.ts';
 import { rowChecksum } from './row-checksum.ts';
 
-/** Most of the eight rows that are sampled at each end of a file. Fewer may be chance. */
+/** How many rows the ledger knows at each end of a file. */
+export const SAMPLE_ROWS = 8;
+/** Most of the rows that are sampled at one end. Fewer may be chance. */
 const MIN_SHARED_ROWS = 5;
 /** A file with fewer rows may well be found inside another. */
 const MIN_WHOLE_FILE_ROWS = 3;
@@ -91,17 +93,20 @@ export class OverlapSearch {
   }
 
   /** The error that is to stop the load, if the file overlaps another. Call it once it is scanned. */
-  findOverlap(name: string, own: Samples): IngestError | undefined {
-    const rows = [...(own.samples ?? []), ...(own.lastSamples ?? []), ...this.#found.keys()];
-    const ends = [...new Set(rows.flatMap((row) => this.#ends.find(row)))];
-    const alike = ends.find((end) => countShared(end.rows, own[end.side]) >= MIN_SHARED_ROWS);
-    if (alike) {
-      const verb = alike.side === 'samples' ? 'starts' : 'ends';
-      return overlap(name, `${verb} with rows of ${alike.name}`);
-    }
-    const inside = ends.find((end) => this.#hasRunOf(end) || this.#hasDatedRowsOf(end));
-    const which = inside?.side === 'samples' ? 'first' : 'last';
-    return inside && overlap(name, `repeats the ${which} rows of ${inside.name}`);
+  findOverlap(name: string): IngestError | undefined {
+    const ends = new Set([...this.#found.keys()].flatMap((row) => this.#ends.find(row)));
+    const shared = [...ends].find(
+      (end) => this.#hasSameEnd(end) || this.#hasRunOf(end) || this.#hasDatedRowsOf(end),
+    );
+    return shared && overlap(name, shared);
+  }
+
+  /** A new export of a whole table starts or ends as the last one did, but for a few rows. */
+  #hasSameEnd({ rows, side }: FileEnd): boolean {
+    const isAtEnd = (place: number) =>
+      side === 'samples' ? place < SAMPLE_ROWS : place >= this.#rows - SAMPLE_ROWS;
+    const places = rows.filter((row) => this.#isOnce(row)).map((row) => this.#placeOf(row));
+    return this.#areManyBeyondChance(this.#rowsPerRepeat() / SAMPLE_ROWS, places.filter(isAtEnd));
   }
 
   /** Whether the rows stand in the same order here. A few do, where one file follows the other. */
@@ -111,18 +116,25 @@ export class OverlapSearch {
       const outside = side === 'lastSamples' ? -start : start + rows.length - this.#rows;
       const whole =
         outside > 0 ? rows.length - outside : Math.max(rows.length, MIN_WHOLE_FILE_ROWS);
-      const isRun = shared >= Math.min(whole, MIN_SHARED_ROWS);
+      // If the file has others of the rows elsewhere, they are rows that come on any day.
+      const isWhole = shared === whole && shared === starts.length;
+      const isRun = isWhole || shared >= MIN_SHARED_ROWS;
       return isRun && this.#isBeyondChance(this.#rowsPerRepeat(), shared);
     });
   }
 
   /** An export of the last days may be in any order. Rows with no date may come on any day. */
   #hasDatedRowsOf({ rows }: FileEnd): boolean {
-    const shared = new Set(rows.filter((row) => this.#isOnce(row) && this.#dated.has(row))).size;
+    const shared = rows.filter((row) => this.#isOnce(row) && this.#dated.has(row));
     // By the birthday problem, about this many different rows are possible.
     const possible = (this.#rowsPerRepeat() * Math.min(this.#rows, VARIETY_ROWS)) / 2;
+    return this.#areManyBeyondChance(possible / this.#rows, shared);
+  }
+
+  #areManyBeyondChance(oddsPerRow: number, shared: readonly number[]): boolean {
+    const { size } = new Set(shared);
     // Half the odds, as any of the sampled rows may be the ones that are shared.
-    return shared >= MIN_SHARED_ROWS && this.#isBeyondChance(possible / this.#rows / 2, shared);
+    return size >= MIN_SHARED_ROWS && this.#isBeyondChance(oddsPerRow / 2, size);
   }
 
   #isBeyondChance(oddsPerRow: number, rows: number): boolean {
@@ -143,16 +155,14 @@ export class OverlapSearch {
   }
 }
 
-function countShared(rows: readonly number[], others: readonly number[] = []): number {
-  return new Set(rows.filter((row) => others.includes(row))).size;
-}
-
-function overlap(name: string, cause: string): IngestError {
+function overlap(name: string, other: FileEnd): IngestError {
+  const which = other.side === 'samples' ? 'first' : 'last';
   return new IngestError(
     'FILE_OVERLAPS',
-    `${name} ${cause}. Loading both could store rows twice.`,
+    `${name} repeats the ${which} rows of ${other.name}. Loading both could store rows twice.`,
     `To update rows by key, pass ${optionName('key')}. If each file is the whole table, pass ${optionName('mode', 'replace')}, ` +
-      `and ${optionName('newest', true)} for a folder. To keep the rows of each file, pass ${optionName('fileColumn')}.`,
+      `and ${optionName('newest', true)} for a folder. If equal rows are right, pass ${optionName('fileColumn')} ` +
+      `to keep the rows of every file from now on, or load this file alone with ${optionName('force', true)}.`,
     { details: { file: name } },
   );
 }
