@@ -160,6 +160,32 @@ describe.skipIf(!server)('a folder of snapshots', () => {
     ).rejects.toMatchObject(failure('HISTORY_OUT_OF_ORDER'));
   });
 
+  it('gives in one run what a run for each day gives, as sizes, types and columns change', async () => {
+    const dayOf = (day) => {
+      const rows = Array.from({ length: day === 4 ? 2000 : 6 }, (_, id) => {
+        const n = id === 1 && day === 6 ? 1.5 : id % 2 === 0 ? day : 0;
+        return `${id + (day % 2)},${n},10.0.0.${id === 3 && day % 4 === 1 ? 999 : 1}${day > 8 ? ',x' : ''}\n`;
+      });
+      return { [`2024-01-${10 + day}.csv`]: `id,n,ip${day > 8 ? ',note' : ''}\n${rows.join('')}` };
+    };
+    const options = {
+      ...history,
+      missing: 'close',
+      allowRemoval: true,
+      maxRejects: 9,
+      types: { ip: 'inet' },
+    };
+    const [atOnce, daily, folder] = [fresh(), fresh(), folderOf()];
+    for (let day = 0; day < 13; day++) await daily.loadFrom(folder.put(dayOf(day)), options);
+    expect(await atOnce.loadFrom(folder.path, options)).toMatchObject({ rejected: 3 });
+    const all = 'select * from $t order by id, valid_from';
+    expect(await atOnce.rows(all)).toEqual(await daily.rows(all));
+    expect(await atOnce.types()).toEqual(await daily.types());
+    expect(await atOnce.rows("select relname from pg_class where relname ~ '^$t_staging'")).toEqual(
+      [],
+    );
+  });
+
   it('stops at an empty one, which a load without missing passes over with a warning', async () => {
     const table = fresh();
     const folder = folderOf({ '2024-01-01.csv': status('a') });

@@ -120,6 +120,38 @@ describe.skipIf(!server)('a row that a constraint refuses', () => {
     expect(message).toContain(advice);
     expect(message).not.toMatch(/no value|a type that/);
   });
+
+  it.each([
+    ['plain rows', 'a', 'b', 5],
+    ['a line break in a later row', 'a', '"b\nc\nd"', 7],
+    ['a line break in the first row', '"a\nb"', 'c', 6],
+    ['a carriage return in the first row', '"a\rb"', 'c', undefined],
+  ])('is named by its line after %s', async (_, first, second, line) => {
+    const table = await made('id int primary key, v text');
+    const loading = table.load(`id,v\n1,${first}\n\n2,${second}\n1,x\n3,y\n4,z\n`);
+    await expect(loading).rejects.toMatchObject({
+      code: 'ROW_INVALID',
+      details: { column: 'id', value: '1', ...(line && { line }) },
+    });
+  });
+
+  it.each([
+    ['id int primary key, p int', 7, 'id'],
+    ['id int, p int check (p < 9)', 40_000, 'p'],
+    ['id int unique, p int references $t (id)', 40_000, 'p'],
+  ])('is found among many rows of several files: %s', async (columns, id, column) => {
+    const table = await made(columns);
+    const rows = (from) => Array.from({ length: 15_000 }, (_, at) => `${from + at},1\n`).join('');
+    const files = [
+      file(`id,p\n${rows(1)}`, 'a.csv'),
+      file(`id,p\n${rows(20_000)}${id},99999\n50000,1\n`, 'b.csv'),
+    ];
+    await expect(table.loadFrom(files)).rejects.toMatchObject({
+      details: { file: 'b.csv', line: 15_002, column },
+    });
+    expect(await table.loadFrom(files, { maxRejects: 1 })).toMatchObject({ inserted: 30_001 });
+    expect(await table.rows('select count(*) from $t_raw')).toEqual(['30002']);
+  });
 });
 
 describe.skipIf(!server)('the aggregate', () => {

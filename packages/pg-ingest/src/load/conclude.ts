@@ -36,7 +36,8 @@ export async function conclude(
     rejectsTable: rejects.length > 0 ? decision.rejects.name : null,
     rejects: rejects.slice(0, MAX_REPORTED_REJECTS),
   };
-  const tableId = await rememberTable(transaction, plan);
+  const knownId = job.repeatsPlan ? plan.target.id : undefined;
+  const tableId = knownId ?? (await rememberTable(transaction, plan));
   await finishLoad(
     transaction,
     plan.target.ledgerSchema,

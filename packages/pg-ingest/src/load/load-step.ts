@@ -1,18 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '@lakekit/metadata';
 import { sumOf } from '@lakekit/metadata/internal/runtime';
 import type { Database, Transaction } from '@lakekit/metadata/postgres';
+import { join } from '@lakekit/metadata/sql';
 import type { Step } from '../incremental/steps.ts';
 import { readChunks } from '../infer/input-survey.ts';
 import { Surveyor } from '../infer/input-surveyor.ts';
 import { Rejects } from '../infer/rejects.ts';
 import type { LoadPlan } from '../plan/load-plan.ts';
 import type { Input, LoadJob, Outcome } from '../publish/job.ts';
+import { isMerge } from '../publish/merge.ts';
 import { publish } from '../publish/publish.ts';
-import { clearStaging, stagingSession } from '../publish/staging.ts';
+import { clearStaging, stagedColumns, stagingSession } from '../publish/staging.ts';
 import { useTimeZone } from '../publish/time-zone.ts';
 import { type IngestReport, reportFile, reportPlan } from '../report.ts';
 import { beginLoad, type LedgerEntry } from '../store/loads.ts';
-import { keepRaw } from '../store/raw.ts';
+import { ensureRawTable, keepRaw } from '../store/raw.ts';
 import { conclude, countRows, refuseDoubtfulReplace } from './conclude.ts';
 import { checkSurvey, type DecisionContext, decide, type LoadDecision } from './decide.ts';
 import { SampledPlan } from './sampled-plan.ts';
@@ -28,12 +31,15 @@ export interface StepRequest extends DecisionContext {
   /** Whether the table is new, empty or replaced, so that its earlier files no longer count. */
   readonly startsAfresh: boolean;
   readonly tell: (warning: Warning) => void;
+  /** The plan of the run's step before, if it loaded anything. */
+  readonly previousPlan: LoadPlan | undefined;
 }
 
 /** A dry run has no table number. */
 export interface StepResult {
   readonly report: IngestReport;
   readonly tableId?: number | undefined;
+  readonly job?: Pick<LoadJob, 'plan' | 'repeatsPlan'>;
 }
 
 interface Context extends StepRequest {
@@ -117,10 +123,25 @@ async function startJob(
     staging,
     rejects,
     orderDoubt: step.orderDoubt,
+    repeatsPlan: isSameMerge(context.previousPlan, plan),
+    isLastStep: context.isLastStep,
   };
+  if (job.repeatsPlan) return job;
   await useTimeZone(transaction, plan.settings.timeZone);
   if (!options.dryRun) await clearStaging(transaction, stagingSession(job), plan.target, staging);
   return job;
+}
+
+/** Whether both merge the same columns by the same settings, into a table that neither alters. */
+function isSameMerge(previous: LoadPlan | undefined, plan: LoadPlan): boolean {
+  const isPlainMerge = (each: LoadPlan) =>
+    isMerge(each) && each.added.length + each.widened.length === 0;
+  const shapeOf = ({ settings, columns }: LoadPlan) => [
+    settings,
+    join(stagedColumns(columns)).toText(),
+  ];
+  if (!previous || !isPlainMerge(previous) || !isPlainMerge(plan)) return false;
+  return isDeepStrictEqual(shapeOf(previous), shapeOf(plan));
 }
 
 function enterInLedger(
@@ -141,7 +162,9 @@ function writeRows(
     // Beside helpers, the progress is theirs.
     const onProgress = job.helpers > 0 ? undefined : options.onProgress;
     const chunks = readChunks(files, 'keeping raw', { signal, onProgress });
-    if (raw) await keepRaw(transaction, raw, id, chunks, options.columns);
+    if (!raw) return;
+    if (!job.repeatsPlan) await ensureRawTable(transaction, raw);
+    await keepRaw(transaction, raw, id, chunks, options.columns);
   });
 }
 
@@ -154,7 +177,8 @@ async function finish(
 ) {
   const counted = countRows(job, await reportIntent(context, job, decision), outcome);
   refuseDoubtfulReplace(job, counted, await fingerprintsOf(context));
-  return conclude(job, decision, counted, entry.id);
+  const { plan, repeatsPlan } = job;
+  return { ...(await conclude(job, decision, counted, entry.id)), job: { plan, repeatsPlan } };
 }
 
 function fingerprintsOf({ step }: Context) {

@@ -22,14 +22,14 @@ import {
   readRawSamples,
   rememberFiles,
 } from '../store/loaded-files.ts';
-import { readTarget, rememberTable } from '../store/loads.ts';
+import { holdsRows, readTarget, rememberTable } from '../store/loads.ts';
 import { NameIndex } from '../values/names.ts';
 import { combineReports, listRunFiles } from './combine.ts';
 import { decide } from './decide.ts';
 import { loadStep, type StepResult } from './load-step.ts';
 import { lockTable, openHelpers, whileKeptBusy } from './sessions.ts';
 import type { TableInputSource } from './table-input.ts';
-import { holdsRows, probeEmptyColumns } from './table-state.ts';
+import { probeEmptyColumns } from './table-state.ts';
 
 export interface RunRequest {
   readonly database: Database;
@@ -137,12 +137,11 @@ async function loadSteps(
   if (helpers > 0) run.onHelpers(run.target);
   const tell = tellingOnce(run.options);
   const results: StepResult[] = [];
+  let { target } = run;
   for (const step of steps) {
-    const isFirst = results.length === 0;
-    const target =
-      isFirst || run.options.dryRun
-        ? run.target
-        : await readTarget(transaction, table, ledgerSchema, true);
+    const previous = results.at(-1)?.job;
+    if (previous && !previous.repeatsPlan)
+      target = await readTarget(transaction, table, ledgerSchema, true);
     const maxRejects =
       (run.options.maxRejects ?? 0) - sumOf(results, ({ report }) => report.rejected);
     const options = { ...optionsOfStep(run.options, step, steps), maxRejects };
@@ -150,7 +149,8 @@ async function loadSteps(
     const place = {
       step,
       isLastStep: step === steps.at(-1),
-      startsAfresh: startsAfresh && isFirst,
+      startsAfresh: startsAfresh && step === steps[0],
+      previousPlan: previous?.plan,
     };
     results.push(
       await loadStep({ ...run, ...place, target, options, emptyColumns, helpers, tell }),

@@ -6,11 +6,6 @@ import type { LoadPlan, PlanContext, Target } from '../plan/load-plan.ts';
 /** A column with no value in this many rows is checked in full, but only if it is to get a type. */
 const PROBE_ROWS = 100;
 
-export async function holdsRows(session: Session, target: Target): Promise<boolean> {
-  if (!target.existing) return false;
-  return (await session.query(sql`select from ${tableIdentifier(target)} limit 1`)).rowCount > 0;
-}
-
 /** The columns that may be text only because no load has brought a value. */
 export async function probeEmptyColumns(
   session: Session,

@@ -30,6 +30,12 @@ export interface LoadJob extends Input {
   readonly orderDoubt: OrderDoubt | undefined;
   /** Whether the server ends a transaction that stays idle. It does not end one that stalls in a COPY. */
   readonly hasIdleLimit: boolean;
+  /** Whether the run's step before had the same plan, and so left all the tables ready for this one. */
+  readonly repeatsPlan: boolean;
+  /** Whether no more files follow in this run. Until then the staging tables stay. */
+  readonly isLastStep: boolean;
+  /** Set if the table has refused to take all of these rows at once, so that this is not tried again. */
+  readonly hasRefusedInsert?: boolean;
   /** Learns, while the rows are staged, whether a key may stand twice. */
   readonly keys?: KeyFilter | undefined;
 }

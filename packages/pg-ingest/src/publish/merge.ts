@@ -13,7 +13,7 @@ import { fitName } from '../values/names.ts';
 import { type LoadJob, NOTHING, type Outcome } from './job.ts';
 import { removeMissing } from './missing.ts';
 import { applyToRows } from './refused-rows.ts';
-import { ROW, sameKey, stagedValue } from './staging.ts';
+import { markAsStaging, ROW, sameKey, stagedValue } from './staging.ts';
 import { currentRows } from './table.ts';
 
 const IS_NEW = identifier('pg-ingest new');
@@ -35,7 +35,7 @@ export function insertRows(job: LoadJob, from: Table, validFrom: string, only: S
   );
   const statement = (rows: Sql) =>
     sql`${insert} from ${tableIdentifier(from)} s where ${only} and ${rows} ${order}`;
-  return applyToRows(job, { from, statement });
+  return applyToRows(job, { from, statement, isKnownToFail: job.hasRefusedInsert });
 }
 
 function insertInto(
@@ -50,15 +50,29 @@ function insertInto(
   return sql`insert into ${tableIdentifier(plan.target)} (${columns}) overriding system value select ${all}`;
 }
 
+export function isMerge({ target, mode }: LoadPlan): boolean {
+  return target.existing !== undefined && mode === 'keyed';
+}
+
+/** Holds the staged rows that are new, or differ from their stored row. */
+export function changesTable({ staging }: LoadJob): Table {
+  return { schema: staging.schema, name: fitName(staging.name, '_changes') };
+}
+
 /** Compares staging with the table once, and then touches only the rows that differ. */
 export async function mergeRows(job: LoadJob, staged: number, asOf: string): Promise<Outcome> {
   const { transaction, plan, staging } = job;
-  const changes = { schema: staging.schema, name: fitName(staging.name, '_changes') };
-  const { rowCount: differing } = await transaction.query(findChanges(plan, staging, changes));
+  const changes = changesTable(job);
+  const table = tableIdentifier(changes);
+  const fill = job.repeatsPlan ? sql`insert into ${table}` : sql`create unlogged table ${table} as`;
+  const { rowCount: differing } = await transaction.query(
+    sql`${fill} ${findChanges(plan, staging)}`,
+  );
+  if (!job.repeatsPlan && !job.isLastStep)
+    await transaction.query(markAsStaging(changes, plan.target));
   const key = identifiers(plan.key.map(({ name }) => name));
-  await transaction.query(sql`analyze ${tableIdentifier(changes)} (${key}, ${ROW}, ${IS_NEW})`);
+  await transaction.query(sql`analyze ${table} (${key}, ${ROW}, ${IS_NEW})`);
   const { removed, updates, inserts } = await applyChanges(job, changes, asOf);
-  await transaction.query(sql`drop table ${tableIdentifier(changes)}`);
   const applied = updates.count + updates.refused.length + inserts.count + inserts.refused.length;
   return {
     ...NOTHING,
@@ -102,12 +116,11 @@ async function updateRows(job: LoadJob, changes: Table, asOf: string) {
   return applyToRows(job, { from: changes, statement });
 }
 
-function findChanges(plan: LoadPlan, staging: Table, changes: Table): Sql {
+function findChanges(plan: LoadPlan, staging: Table): Sql {
   const isNew = sql`${identifier('t', plan.key[0]?.name ?? '')} is null`;
   // A row that comes again in another file has not changed.
   const compared = plan.updates.filter(({ from }) => !from.isFileName);
-  return sql`create unlogged table ${tableIdentifier(changes)} as
-    select s.*, ${isNew} as ${IS_NEW} from ${tableIdentifier(staging)} s
+  return sql`select s.*, ${isNew} as ${IS_NEW} from ${tableIdentifier(staging)} s
     left join ${tableIdentifier(plan.target)} t on ${sameKey(plan)} and ${currentRows(plan)}
     where s.${ROW} > 0 and (${join([isNew, ...compared.map(differs)], sql` or `)})`;
 }

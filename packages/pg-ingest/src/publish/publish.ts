@@ -3,7 +3,7 @@ import { identifier, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sq
 import { isOpaque } from '../convert/value-type.ts';
 import type { Table } from '../plan/load-plan.ts';
 import { type LoadJob, NOTHING, type Outcome, type SideTask } from './job.ts';
-import { isRowError } from './refused-rows.ts';
+import { failAtCopiedRow, isRowError } from './refused-rows.ts';
 import { dropSuperseded } from './row-order.ts';
 import { clearStaging, copyRows, createStaging, ROW, stage, stagingSession } from './staging.ts';
 import {
@@ -27,15 +27,20 @@ const UNIQUE_VIOLATION = '23505';
 export async function publish(job: LoadJob, asOf: string, sideTask: SideTask): Promise<Outcome> {
   const { transaction, plan } = job;
   const shortcut = chooseShortcut(job);
-  if (shortcut) {
-    try {
-      return await transaction.savepoint(() => shortcut(job, sideTask));
-    } catch (error) {
-      if (!isRowError(error)) throw error;
-      await clearStaging(transaction, stagingSession(job), plan.target);
-    }
+  if (!shortcut) return throughStaging(job, asOf, sideTask);
+  const isDirect = shortcut === copyDirectly;
+  // Outside the savepoint, so that a second attempt need not repeat it.
+  if (isDirect) await sideTask(job.options.signal);
+  try {
+    return await transaction.savepoint(() => shortcut(job, sideTask));
+  } catch (error) {
+    if (!isRowError(error)) throw error;
+    if (isDirect) await failAtCopiedRow(job, error);
+    else await clearStaging(transaction, stagingSession(job), plan.target);
+    // A row that is left out as unreadable may have been the only bad one.
+    const hasRefusedInsert = isDirect && job.rejects.max === 0;
+    return throughStaging({ ...job, hasRefusedInsert }, asOf, isDirect ? async () => {} : sideTask);
   }
-  return throughStaging(job, asOf, sideTask);
 }
 
 function chooseShortcut({ plan, options, orderDoubt, hasIdleLimit }: LoadJob) {
@@ -96,9 +101,8 @@ async function addKey(job: LoadJob): Promise<number> {
   return superseded;
 }
 
-async function copyDirectly(job: LoadJob, sideTask: SideTask): Promise<Outcome> {
+async function copyDirectly(job: LoadJob): Promise<Outcome> {
   const { plan, files, rejects } = job;
-  await sideTask(job.options.signal);
   const deleted = await prepareTable(job);
   const inserted = await copyRows(job, plan.target, 0, false);
   const rows = files.reduce((sum, file) => sum + file.read - file.skipped, -rejects.all.length);

@@ -1,8 +1,10 @@
 import { optionName } from '@lakekit/metadata/internal/runtime';
 import { type ServerReport, serverReportOf } from '@lakekit/metadata/postgres';
 import { identifier, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { copyDelimiter, encodeRows } from '../copy/encode.ts';
 import type { Column } from '../plan/columns.ts';
 import type { Table } from '../plan/load-plan.ts';
+import { fitName } from '../values/names.ts';
 import type { LoadJob } from './job.ts';
 import { ROW } from './staging.ts';
 
@@ -33,6 +35,7 @@ export interface Attempt {
   readonly statement: (rows: Sql) => Sql;
   /** The column to blame, if the statement is about one. */
   readonly column?: Column | undefined;
+  readonly isKnownToFail?: boolean | undefined;
 }
 
 /**
@@ -56,24 +59,69 @@ export async function applyToRows(
         (error) =>
           isRowError(error) ? (serverReportOf(error) as ServerReport) : Promise.reject(error),
       );
-  const bisect = async (first: number, last: number): Promise<void> => {
-    if (first > last || refusals.length > rejects.room) return;
-    const report = await run(sql`s.${ROW} between ${first} and ${last}`);
-    if (!report) return;
-    if (first === last) return void refusals.push({ row: first, report });
+  /** Gives whether any row was refused. A range that is known to fail is split with no attempt. */
+  const bisect = async (first: number, last: number, isKnownToFail: boolean): Promise<boolean> => {
+    if (first > last || refusals.length > rejects.room) return false;
+    if (!isKnownToFail || first === last) {
+      const report = await run(sql`s.${ROW} between ${first} and ${last}`);
+      if (!report) return false;
+      if (first === last) {
+        refusals.push({ row: first, report });
+        return true;
+      }
+    }
     const middle = Math.floor((first + last) / 2);
-    await bisect(first, middle);
-    await bisect(middle + 1, last);
+    const hasFailed = await bisect(first, middle, false);
+    await bisect(middle + 1, last, !hasFailed);
+    return true;
   };
-  if (await run(sql`s.${ROW} > 0`)) {
+  if (attempt.isKnownToFail || (await run(sql`s.${ROW} > 0`))) {
     // What fails with no rows at all, such as a statement trigger, is no row's fault.
     await transaction.query(attempt.statement(sql`false`));
-    await transaction.query(sql`create index on ${tableIdentifier(attempt.from)} (${ROW})`);
+    const index = identifier(fitName(attempt.from.name, '_row'));
+    await transaction.query(
+      sql`create index if not exists ${index} on ${tableIdentifier(attempt.from)} (${ROW})`,
+    );
     const last = job.files.at(-1);
-    await bisect(1, last ? last.lineOffset + last.lastLine : 0);
+    await bisect(1, last ? last.lineOffset + last.lastLine : 0, true);
     await rejectAll(job, refusals, attempt.column);
   }
   return { count, refused: refusals.map(({ row }) => row) };
+}
+
+/**
+ * Fails a load that allows no bad row, if the error of its one COPY tells which row it was. It
+ * returns if the row is still to be found, as for a foreign key, which is checked after the last row.
+ */
+export async function failAtCopiedRow(job: LoadJob, error: unknown): Promise<void> {
+  const report = serverReportOf(error);
+  if (!report?.copyLine || job.rejects.max > 0) return;
+  const row = await findCopiedRow(job, report.copyLine);
+  if (row !== undefined) await rejectAll(job, [{ row, report }], undefined);
+}
+
+/** Encodes the rows again, each with its number at its end, up to that line of the COPY. */
+async function findCopiedRow(job: LoadJob, copyLine: number): Promise<number | undefined> {
+  const encoding = {
+    delimiter: copyDelimiter(job.files),
+    isNumbered: true,
+    rejects: job.rejects,
+    keys: undefined,
+  };
+  let passed = 0;
+  for await (const chunk of encodeRows(job.read(), job.plan, encoding)) {
+    const lines = Buffer.from(chunk).toString('latin1').split('\n').slice(0, -1);
+    if (passed === 0 && !isWholeRow(lines[0] ?? '')) return undefined;
+    const line = lines[copyLine - passed - 1];
+    if (line !== undefined) return Number(line.slice(line.lastIndexOf(encoding.delimiter) + 1));
+    passed += lines.length;
+  }
+  return undefined;
+}
+
+/** The server counts the line feeds inside quotes too, but in the first row the carriage returns instead. */
+function isWholeRow(line: string): boolean {
+  return line.split('"').length % 2 === 1 && !line.includes('\r');
 }
 
 /** Finds the refused rows in their files again, for their text and values. */

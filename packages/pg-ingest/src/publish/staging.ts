@@ -33,6 +33,11 @@ function markOf(target: Target): string {
   return `pg-ingest staging for ${markedName(target, target.name)}`;
 }
 
+/** `clearStaging` drops the tables that have this mark. */
+export function markAsStaging(table: Table, target: Target): Sql {
+  return sql`comment on table ${tableIdentifier(table)} is ${literal(markOf(target))}`;
+}
+
 /** Types that only the database can read are staged as text, so that a bad value has a row. */
 export function stagedColumns(columns: readonly Column[]): Sql[] {
   return columns.map(
@@ -71,12 +76,12 @@ export async function createStaging(
   const table = tableIdentifier(job.staging);
   await stagingSession(job).query(
     sql`create ${isLogged ? sql`` : sql`unlogged`} table ${table} (${join(columns)});
-      comment on table ${table} is ${literal(markOf(job.plan.target))}`,
+      ${markAsStaging(job.staging, job.plan.target)}`,
     { signal: job.options.signal },
   );
 }
 
-/** Drops what a load that was killed has left. Only the holder of the table's lock may. */
+/** Drops what an earlier step, or a load that was killed, has left. Only the holder of the table's lock may. */
 export async function clearStaging(
   reader: Session,
   writer: Session,

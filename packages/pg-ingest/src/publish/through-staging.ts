@@ -1,10 +1,18 @@
-import { identifier, identifiers, type Sql, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import {
+  identifier,
+  identifiers,
+  join,
+  type Sql,
+  sql,
+  tableIdentifier,
+} from '@lakekit/metadata/sql';
 import { isOpaque } from '../convert/value-type.ts';
 import { KeyFilter } from '../copy/key-filter.ts';
+import { relationOf } from '../store/ledger.ts';
 import { applyDeletions } from './deletions.ts';
 import { findLaterVersion, indexVersions } from './history.ts';
 import { type LoadJob, NOTHING, type Outcome, type SideTask } from './job.ts';
-import { insertRows, mergeRows } from './merge.ts';
+import { changesTable, insertRows, isMerge, mergeRows } from './merge.ts';
 import { applyToRows } from './refused-rows.ts';
 import {
   dropSuperseded,
@@ -14,7 +22,9 @@ import {
   setAsideOutdated,
 } from './row-order.ts';
 import { createStaging, ROW, stage, stagedColumns, stagedValue } from './staging.ts';
-import { keyStatement, prepareTable } from './table.ts';
+import { keyStatement, prepareTable, runAll } from './table.ts';
+
+const MAX_DELETED_BYTES = 64 * 1024;
 
 /** Stages the rows with their numbers, so that each can be compared, or blamed. */
 export async function throughStaging(
@@ -22,14 +32,15 @@ export async function throughStaging(
   asOf: string,
   sideTask: SideTask,
 ): Promise<Outcome> {
-  const { transaction, plan, staging, rejects } = job;
-  await createStaging(job, [...stagedColumns(plan.columns), sql`${ROW} bigint`], false);
+  const { transaction, plan, rejects } = job;
+  if (job.repeatsPlan) await emptyWorkTables(job);
+  else await createStaging(job, [...stagedColumns(plan.columns), sql`${ROW} bigint`], false);
   const keys = plan.key.length > 0 ? new KeyFilter(plan.key, job.expectedRows) : undefined;
   const copied = await stage({ ...job, keys }, true, sideTask);
   const keysOnly = rejects.all.filter(({ hasKey }) => hasKey).length;
   job.options.onProgress?.({ phase: 'publishing', done: copied, unit: 'rows' });
   const unreadable = await rejectUnreadable(job);
-  if (keys?.mayRepeat || plan.missing !== 'keep') await analyzeKeys(job);
+  if (keys?.mayRepeat || plan.missing !== 'keep' || job.repeatsPlan) await analyzeKeys(job);
   if (keys?.mayRepeat) {
     await refuseSeveralSnapshots(job);
     await refuseDisagreeingFiles(job);
@@ -37,21 +48,40 @@ export async function throughStaging(
   const superseded = keys?.mayRepeat ? await dropSuperseded(job) : 0;
   const outcome = await applyStaged(job, copied - keysOnly - unreadable - superseded, asOf);
   refuseDoubtfulChanges(job, outcome);
-  await transaction.query(sql`drop table ${tableIdentifier(staging)}`);
+  // Each table that is made and dropped holds locks until the commit, and the server has only so many.
+  if (job.isLastStep) await transaction.query(sql`drop table ${join(workTablesOf(job))}`);
   return { ...outcome, superseded: superseded + outcome.superseded };
+}
+
+function workTablesOf(job: LoadJob): Sql[] {
+  const tables = isMerge(job.plan) ? [job.staging, changesTable(job)] : [job.staging];
+  return tables.map((table) => tableIdentifier(table));
+}
+
+/** A truncation costs as much as a small step. Deleted rows cost nothing at first, but slow each later scan. */
+async function emptyWorkTables(job: LoadJob): Promise<void> {
+  const { transaction, staging } = job;
+  const tables = workTablesOf(job);
+  const { rowCount: isLarge } = await transaction.query(
+    sql`select where pg_relation_size(${relationOf(staging)}) > ${MAX_DELETED_BYTES}`,
+  );
+  await runAll(
+    transaction,
+    tables.map((table) => (isLarge ? sql`truncate ${table}` : sql`delete from ${table}`)),
+  );
 }
 
 async function applyStaged(job: LoadJob, staged: number, asOf: string): Promise<Outcome> {
   const { transaction, plan } = job;
   const { existing } = plan.target;
-  const replaced = await prepareTable(job);
-  if (existing) await indexVersions(job);
+  const replaced = job.repeatsPlan ? 0 : await prepareTable(job);
+  if (existing && !job.repeatsPlan) await indexVersions(job);
   const outOfOrder = await findLaterVersion(job, asOf);
   // With `orderBy`, an old export that changes nothing may come late.
   if (outOfOrder && !plan.orderBy) throw outOfOrder;
   const outdated = await setAsideOutdated(job);
   const { rows, deletions, ...removed } = await applyDeletions(job, asOf);
-  const apply = existing && plan.mode === 'keyed' ? mergeRows : insertAll;
+  const apply = isMerge(plan) ? mergeRows : insertAll;
   const outcome = await apply(job, staged - outdated - rows, asOf);
   const deleted = replaced + removed.deleted + outcome.deleted;
   const closed = removed.closed + outcome.closed;
@@ -61,7 +91,7 @@ async function applyStaged(job: LoadJob, staged: number, asOf: string): Promise<
   return { ...outcome, superseded: outdated, deletions, deleted, closed };
 }
 
-/** Without statistics the planner takes any column to have 200 different values. */
+/** Without statistics the planner takes any column to have 200 different values, and a few rows for hundreds. */
 async function analyzeKeys({ transaction, plan, staging }: LoadJob): Promise<void> {
   const key = identifiers(plan.key.map(({ name }) => name));
   await transaction.query(sql`analyze ${tableIdentifier(staging)} (${key}, ${ROW})`);

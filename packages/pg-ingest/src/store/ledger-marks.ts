@@ -1,9 +1,10 @@
 import { optionName } from '@lakekit/metadata/internal/runtime';
 import type { Session } from '@lakekit/metadata/postgres';
-import { identifier, sql, tableIdentifier } from '@lakekit/metadata/sql';
+import { identifier, sql } from '@lakekit/metadata/sql';
 import { IngestError, show } from '../errors.ts';
 import type { Target } from '../plan/load-plan.ts';
 import { lockKey } from './ledger.ts';
+import { holdsRows } from './loads.ts';
 
 function markName(target: Target): string {
   return `pg_ingest_for_${BigInt.asUintN(64, lockKey(target)).toString(16)}`;
@@ -27,17 +28,16 @@ export async function markLedger(session: Session, target: Target): Promise<void
 export async function refuseHiddenLedger(session: Session, target: Target): Promise<void> {
   if (!target.existing || target.id !== undefined) return;
   const { rows } = await session.query<{ schema: string; is_marked: boolean }>(
-    sql`select schema, is_marked from (
-        select n.nspname as schema,
-          exists (select from pg_class where relnamespace = n.oid and relname = ${markName(target)}) as is_marked
-        from pg_class c join pg_namespace n on n.oid = c.relnamespace
-        where c.relname = 'pg_ingest_tables' and n.nspname <> ${target.ledgerSchema}
-          and not (has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select'))) hidden
-      where is_marked or schema = ${target.schema} and exists (select from ${tableIdentifier(target)})
+    sql`select n.nspname as schema,
+        exists (select from pg_class where relnamespace = n.oid and relname = ${markName(target)}) as is_marked
+      from pg_class c join pg_namespace n on n.oid = c.relnamespace
+      where c.relname = 'pg_ingest_tables' and n.nspname <> ${target.ledgerSchema}
+        and not (has_schema_privilege(n.oid, 'usage') and has_table_privilege(c.oid, 'select'))
       order by is_marked desc`,
   );
-  if (!rows[0]) return;
-  const { schema, is_marked: isMarked } = rows[0];
+  const hidden = rows.find((row) => row.is_marked || row.schema === target.schema);
+  if (!hidden || !(hidden.is_marked || (await holdsRows(session, target)))) return;
+  const { schema, is_marked: isMarked } = hidden;
   throw new IngestError(
     'SETTINGS_CONFLICT',
     `The table's ledger ${isMarked ? 'is' : 'may be'} in schema ${show(schema)}, where this role may not read it. ` +

@@ -1,6 +1,6 @@
 import { optionName } from '@lakekit/metadata/internal/runtime';
 import { describeTable, type Session } from '@lakekit/metadata/postgres';
-import { type CatalogTable, sql } from '@lakekit/metadata/sql';
+import { type CatalogTable, sql, tableIdentifier } from '@lakekit/metadata/sql';
 import { IngestError, show } from '../errors.ts';
 import type { LoadPlan, Table, Target } from '../plan/load-plan.ts';
 import type { IngestReport } from '../report.ts';
@@ -41,6 +41,11 @@ export async function readTarget(
     recorded: row && JSON.parse(row.settings),
     isOurs: row?.created_by_load ?? false,
   };
+}
+
+export async function holdsRows(session: Session, target: Target): Promise<boolean> {
+  if (!target.existing) return false;
+  return (await session.query(sql`select from ${tableIdentifier(target)} limit 1`)).rowCount > 0;
 }
 
 function refuseNonTable({ name, kind, description }: CatalogTable): void {

@@ -61,6 +61,10 @@ async function ensureTable(
   return names;
 }
 
+export async function ensureRawTable(session: Session, table: Table): Promise<void> {
+  await ensureTable(session, table, RAW);
+}
+
 /** Keeps every record but the header, which the ledger has. Of `chosen` columns, it keeps only their fields. */
 export async function keepRaw(
   session: Session,
@@ -69,7 +73,7 @@ export async function keepRaw(
   chunks: AsyncIterable<RecordChunk>,
   chosen: readonly string[] | undefined,
 ): Promise<void> {
-  const columns = await ensureTable(session, table, RAW);
+  const columns = Object.keys(RAW.columns);
   const csv = csvChunks(chunks, RAW_MARGIN, (chunk, out) =>
     writeRecords(loadId, chunk, keptPositions(chunk.file.source, chosen), out),
   );
