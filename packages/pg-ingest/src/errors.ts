@@ -32,6 +32,7 @@ export type IngestErrorCode =
   | 'FILE_OVERLAPS'
   | 'FILE_CUT_OFF'
   | 'FILE_ORDER_AMBIGUOUS'
+  | 'ROW_ORDER_AMBIGUOUS'
   | 'COUNT_MISMATCH';
 
 declare module '@lakekit/metadata' {

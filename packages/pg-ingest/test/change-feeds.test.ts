@@ -26,6 +26,23 @@ describe.skipIf(!server)('orderBy', () => {
     expect(await table.rows()).toEqual(['1|new|10', '2|tie|5', '3|y|0']);
   });
 
+  it.each([
+    ['10', '9', '11'],
+    ['2027-01-01T10:00:00.5Z', '2027-01-01T10:00:00Z', '2027-01-01T10:00:00.6Z'],
+    ['2027-01-01T10:00+01:00', '2027-01-01T10:30+02:00', '2027-01-01T11:00+01:00'],
+  ])('refuses to rank the text %s against %s, but not against %s', async (first, older, newer) => {
+    const table = fresh();
+    const options = { key, orderBy: 'at', types: { at: 'text' } };
+    const refusal = failure('ROW_ORDER_AMBIGUOUS', older);
+    await expect(table.load(`id,at\n1,${first}\n1,${older}\n`, options)).rejects.toMatchObject(
+      refusal,
+    );
+    await table.load(`id,at\n1,${first}\n2,${older}\n`, options);
+    await expect(table.load(`id,at\n1,${older}\n`)).rejects.toMatchObject(refusal);
+    await table.load(`id,at\n1,${newer}\n`);
+    expect(await table.rows()).toEqual([`1|${newer}`, `2|${older}`]);
+  });
+
   it('refuses an input that lacks the column or a value, and another column', async () => {
     const table = fresh();
     await expect(table.load('id,lsn\n1,1\n', { orderBy: 'lsn' })).rejects.toMatchObject(

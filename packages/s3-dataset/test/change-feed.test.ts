@@ -15,6 +15,37 @@ const FEED = { mode, key: ['id'], orderBy: 'lsn', deletedWhen: { op: 'D' } };
 const event = (id, lsn, op = 'U') => ({ id, lsn, op, city: `c${lsn}` });
 const stored = (id, lsn) => ({ id, lsn, city: `c${lsn}` });
 
+describe('an order that is text', () => {
+  it.each([
+    ['10', '9'],
+    ['-3', '-5'],
+    ['0/10000000', '0/F000000'],
+    ['2027-01-01T10:00:00.5Z', '2027-01-01T10:00:00Z'],
+    ['2027-01-01 10:00+01:00', '2027-01-01 10:30+02:00'],
+  ])('does not let the older value win: %s, then %s', async (newer, older) => {
+    const url = disk.fresh();
+    const refusal = failure('KEY_INVALID', `"${newer}"`);
+    const both = [event(1, newer), event(1, older)];
+    await expect(writeDataset(url, both, FEED)).rejects.toMatchObject(refusal);
+    await writeDataset(url, [event(1, newer), event(2, older)], FEED);
+    await expect(writeDataset(url, [event(1, older)], FEED)).rejects.toMatchObject(refusal);
+    await expectRows(url, [stored(1, newer), stored(2, older)]);
+  });
+
+  it.each([
+    ['010', '009'],
+    ['0A00', '0999'],
+    ['b', 'aa'],
+    ['2027-01-02', '2027-01-01'],
+    ['2027-01-01T11:00:00+01:00', '2027-01-01T10:00:00+01:00'],
+  ])('ranks %s above %s', async (newer, older) => {
+    const url = disk.fresh();
+    await writeDataset(url, [event(1, newer), event(1, older), event(2, older)], FEED);
+    await writeDataset(url, [event(1, older), event(2, newer)], FEED);
+    await expectRows(url, [stored(1, newer), stored(2, newer)]);
+  });
+});
+
 describe('a change feed', () => {
   it('lets the greatest order win, in the input and against the stored row, and remembers how', async () => {
     const url = disk.fresh();

@@ -118,6 +118,21 @@ describe.skipIf(!lake).each(ENGINES)('jobs on %s', (name, engine) => {
   });
 });
 
+describe.skipIf(!lake)('an order that is text', () => {
+  it('is refused where its bytes may mislead, and else decides', async () => {
+    const columns = { id: 'float64', lsn: 'string' };
+    const tableWith = (...all) => tableOf(columns, [all.map((lsn) => ({ id: 1, lsn }))]);
+    const target = await tableWith('10');
+    const options = { mode: 'upsert', key: ['id'], orderBy: 'lsn', engine: lake.engine };
+    const merge = async (...all) => mergeDatasets(await tableWith(...all), target, options);
+    await expectRefused(target, () => merge('9'), 'KEY_INVALID', 'is text');
+    await expectRefused(target, () => merge('99', '100'), 'KEY_INVALID', 'is text');
+    await merge('12', '11');
+    await merge('09');
+    expect(await rowsOf(target)).toEqual([{ id: 1, lsn: '12' }]);
+  });
+});
+
 describe.skipIf(!lake)('jobs on Athena', () => {
   it('change nothing past the limit on partitions, and name it', async () => {
     const engine = ATHENA;

@@ -12,6 +12,7 @@ import type { Column } from '../plan/columns.ts';
 import type { LoadJob, Outcome } from './job.ts';
 import { ROW, sameKey, stagedValue } from './staging.ts';
 import { currentRows } from './table.ts';
+import { refuseMixedForms } from './text-order.ts';
 
 /** A value as it is ranked. Text goes by its bytes, whatever the database's collation. */
 export function rankOf(column: Column, value: Sql): Sql {
@@ -19,7 +20,9 @@ export function rankOf(column: Column, value: Sql): Sql {
 }
 
 /** Keeps one staged row of each key: the greatest by `orderBy`, and then the last. Gives the number of the others. */
-export async function dropSuperseded({ transaction, staging, plan }: LoadJob): Promise<number> {
+export async function dropSuperseded(job: LoadJob): Promise<number> {
+  const { transaction, staging, plan } = job;
+  await refuseMixedForms(job, 'input');
   const table = tableIdentifier(staging);
   const names = identifiers(plan.key.map(({ name }) => name));
   const key = join(plan.key.map((column) => stagedValue(column, 's')));
@@ -36,9 +39,11 @@ export async function dropSuperseded({ transaction, staging, plan }: LoadJob): P
 }
 
 /** Sets aside the staged rows that are older than their stored row. Their keys do not count as missing. */
-export async function setAsideOutdated({ transaction, staging, plan }: LoadJob): Promise<number> {
+export async function setAsideOutdated(job: LoadJob): Promise<number> {
+  const { transaction, staging, plan } = job;
   const { orderBy } = plan;
   if (!orderBy) return 0;
+  await refuseMixedForms(job, 'table');
   const { rowCount } = await transaction.query(
     sql`update ${tableIdentifier(staging)} s set ${ROW} = -${ROW} from ${tableIdentifier(plan.target)} t
       where ${sameKey(plan)} and ${currentRows(plan)} and s.${ROW} > 0

@@ -1,9 +1,10 @@
 // An upsert as one MERGE, with the rules of rows/keyed-write.ts. A row that those rules refuse makes
 // the statement call `fail`, so that nothing is committed.
 import type { Metadata } from '@lakekit/metadata';
-import { type Filter, filterColumns } from '@lakekit/metadata/internal/filter';
+import { type Filter, filterColumns, TEXT_FORM } from '@lakekit/metadata/internal/filter';
 import { optionName } from '@lakekit/metadata/internal/runtime';
 import type { DatasetErrorCode } from '../errors.ts';
+import { orderOfMixedForms } from '../rows/key-index.ts';
 import { REFUSAL_MARK } from './engine.ts';
 import { filterSql } from './filter-sql.ts';
 import { quoteName, quoteText } from './sql-text.ts';
@@ -27,16 +28,15 @@ export interface UpsertPlan {
 
 type Check = readonly [condition: string, code: DatasetErrorCode, message: string];
 
-/** The columns that the statement adds to the source's. */
-const [AGE, RANK, TIES, COPIES, STORED_ORDER, IS_DELETION, IS_EXTRA] = [
-  'age',
-  'rank',
-  'ties',
-  'copies',
-  'stored_order',
-  'is_deletion',
-  'is_extra',
-].map((name) => `lakekit_${name}`);
+// The columns that the statement adds to the source's.
+const AGE = 'lakekit_age';
+const RANK = 'lakekit_rank';
+const TIES = 'lakekit_ties';
+const HAS_FORMS = 'lakekit_has_forms';
+const COPIES = 'lakekit_copies';
+const STORED_ORDER = 'lakekit_stored_order';
+const IS_DELETION = 'lakekit_is_deletion';
+const IS_EXTRA = 'lakekit_is_extra';
 
 export function upsertSql(plan: UpsertPlan): string {
   const { target, metadata, stored } = plan;
@@ -86,12 +86,19 @@ function changes(plan: UpsertPlan): string {
       ),
   ];
   const ifStored = checks.map(
-    ([condition, ...rest]): Check => [`${condition} AND NOT ${IS_DELETION}`, ...rest],
+    ([condition, ...rest]): Check => [
+      `${condition} AND NOT (${IS_DELETION} OR ${isLate})`,
+      ...rest,
+    ],
   );
+  const text = textOrderOf(plan);
+  const forms = text
+    ? [mixedForms(`${formOf(STORED_ORDER)} <> ${formOf(quoteName(text))}`, text)]
+    : [];
   return [
     `SELECT * FROM (\n${indent(withStoredCopies(plan))}\n)`,
     `CROSS JOIN UNNEST(IF(${COPIES} > 1, ARRAY[false, true], ARRAY[false])) AS extra (${IS_EXTRA})`,
-    `WHERE ${checked(ifStored, metadata, `NOT ${isLate}`, isLate)}`,
+    `WHERE ${checked([...forms, ...ifStored], metadata, `NOT ${isLate}`)}`,
   ].join('\n');
 }
 
@@ -136,9 +143,12 @@ function winners(plan: UpsertPlan): string {
       `A row of the source has no value for the ${role} column "${name}". Give every row one.`,
     ];
   };
+  const text = textOrderOf(plan);
+  const form = text && `(${formOf(quoteName(text))}) OVER (PARTITION BY ${keys})`;
   const checks: Check[] = [
     ...metadata.primaryKey.map((name) => lacksValue(name, 'key')),
     ...(orderBy ? [lacksValue(orderBy, 'order')] : []),
+    ...(text ? [mixedForms(HAS_FORMS, text)] : []),
     [
       `${RANK} = 1 AND ${TIES} > 1`,
       'KEY_INVALID',
@@ -149,9 +159,26 @@ function winners(plan: UpsertPlan): string {
     'SELECT * FROM (',
     // Over an ordered window, a count takes in the rows up to this one, and those that tie with it.
     `  SELECT *, row_number() OVER ${window} AS ${RANK}, count(*) OVER ${window} AS ${TIES}`,
+    ...(form ? [`  , min${form} <> max${form} AS ${HAS_FORMS}`] : []),
     `  FROM (${distinctRows(plan)})`,
     `) WHERE ${checked(checks, metadata, `${RANK} = 1`)}`,
   ].join('\n');
+}
+
+function textOrderOf({ metadata, orderBy = '' }: UpsertPlan): string | undefined {
+  return metadata.getColumn(orderBy)?.dataType.kind === 'string' ? orderBy : undefined;
+}
+
+/** Null for text that is neither a number nor a time. */
+function formOf(text: string): string {
+  const { value, digit, signedEnd } = TEXT_FORM;
+  const end = `coalesce(regexp_extract(${text}, ${quoteText(signedEnd)}), '')`;
+  return `IF(regexp_like(${text}, ${quoteText(value)}), regexp_replace(${text}, ${quoteText(digit)}, '0') || ${end})`;
+}
+
+function mixedForms(condition: string, column: string): Check {
+  const { code, message } = orderOfMixedForms(column, 'two numbers or times of different forms');
+  return [condition, code, message];
 }
 
 function distinctRows({ source, stored, deletedWhen, fileAges }: UpsertPlan): string {
@@ -163,25 +190,15 @@ function distinctRows({ source, stored, deletedWhen, fileAges }: UpsertPlan): st
   return `SELECT DISTINCT ${columns}, f.age AS ${AGE} FROM ${source} AS s ${join}`;
 }
 
-/**
- * `result`, unless a check fails the statement first.
- *
- * @param skip Where this holds, the row is left out unchecked.
- */
-function checked(
-  checks: readonly Check[],
-  { primaryKey }: Metadata,
-  result: string,
-  skip = 'false',
-): string {
+/** `result`, unless a check fails the statement first. */
+function checked(checks: readonly Check[], { primaryKey }: Metadata, result: string): string {
   if (checks.length === 0) return result;
   const key = primaryKey.map((name) => `format('%s = %s', ${quoteText(name)}, ${quoteName(name)})`);
   const cases = checks.map(([condition, code, message]) => {
     const text = quoteText(`${REFUSAL_MARK} ${code} ${message} The key is `);
     return `  WHEN ${condition} THEN fail(${text} || ${key.join(" || ', ' || ")})`;
   });
-  const first = skip === 'false' ? [] : [`  WHEN ${skip} THEN false`];
-  return ['CASE', ...first, ...cases, `  ELSE ${result} END`].join('\n');
+  return ['CASE', ...cases, `  ELSE ${result} END`].join('\n');
 }
 
 function sameKey({ primaryKey }: Metadata): string {

@@ -1,6 +1,8 @@
 import type { Metadata } from '@lakekit/metadata';
 import { textReader } from '@lakekit/metadata/arrow';
 import { grown } from '@lakekit/metadata/internal/columns';
+import { differInForm } from '@lakekit/metadata/internal/filter';
+import { optionName } from '@lakekit/metadata/internal/runtime';
 import type { Data, RecordBatch } from 'apache-arrow';
 import { DatasetError } from '../errors.ts';
 import { type Ordered, orderedReader } from '../filter/ordering.ts';
@@ -27,6 +29,7 @@ export class KeyIndex {
   /** The key columns. */
   readonly metadata: Metadata;
   readonly orderBy: string | undefined;
+  readonly #isTextOrder: boolean;
   readonly #table: KeyTable;
   readonly #spans: Span[];
   readonly #orders: Ordered[] = [];
@@ -36,6 +39,7 @@ export class KeyIndex {
   constructor(table: Metadata, orderBy?: string) {
     this.metadata = table.select(table.primaryKey);
     this.orderBy = orderBy;
+    this.#isTextOrder = table.getColumn(orderBy ?? '')?.dataType.kind === 'string';
     this.#table = new KeyTable(this.metadata.columns.map(({ dataType }) => dataType));
     this.#spans = this.metadata.columns.map(() => ({ values: new Set() }));
   }
@@ -89,7 +93,7 @@ export class KeyIndex {
     for (let row = 0; orderAt && row < numbers.length; row++) {
       const number = numbers[row] as number;
       const order = number === -1 ? null : orderAt(row);
-      if (order !== null && order > (this.#orders[number] as Ordered))
+      if (order !== null && this.#isGreater(order, this.#orders[number] as Ordered))
         this.#outcomes[number] = TOO_LATE;
     }
     return numbers.filter((number) => number !== -1);
@@ -158,10 +162,26 @@ export class KeyIndex {
   #takeOrder(number: number, order: Ordered | null, isNew: boolean, row: number): boolean {
     if (order === null || Number.isNaN(order))
       throw noValue(this.rows + row, this.orderBy ?? '', 'order');
-    if (!isNew && order < (this.#orders[number] as Ordered)) return false;
+    if (!isNew && this.#isGreater(this.#orders[number] as Ordered, order)) return false;
     this.#orders[number] = order;
     return true;
   }
+
+  #isGreater(a: Ordered, b: Ordered): boolean {
+    if (this.#isTextOrder && differInForm(a as string, b as string))
+      throw orderOfMixedForms(this.orderBy as string, `"${a}" and "${b}"`);
+    return a > b;
+  }
+}
+
+/** @param values The two values, or what to call them. */
+export function orderOfMixedForms(column: string, values: string): DatasetError {
+  return new DatasetError(
+    'KEY_INVALID',
+    `The order column "${column}" is text, which does not tell the newer of ${values}.`,
+    `Give it a number or timestamp type with ${optionName('types')}, by altering the dataset if it exists. Or write all its values with one width and offset.`,
+    { details: { column } },
+  );
 }
 
 interface Span {
