@@ -6,6 +6,7 @@ import { inputFile, type Table } from './inputs.ts';
 import { type Place, Rig } from './rig.ts';
 import { compareSmallChanges } from './small-changes.ts';
 import { compareTableFormats } from './table-formats.ts';
+import { measureUpkeep } from './upkeep.ts';
 
 const TINY: Table = { shape: 'usual', rows: 100, partitions: 2 };
 const USUAL: Table = { shape: 'usual', rows: 2_000_000, partitions: 500 };
@@ -60,6 +61,7 @@ export default async function suite(bench: Bench): Promise<void> {
     1,
   );
   for (const table of [TINY, USUAL, LARGE]) await compareRewrites(compare, bench, table);
+  await measureUpkeep(bench, rig);
   await compareOnEngines(bench);
 }
 
