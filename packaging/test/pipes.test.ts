@@ -76,6 +76,48 @@ describe.runIf(postgres && minio)('a pipe', () => {
     ]);
   });
 
+  it.each([
+    ['fix.csv', 'id,amount\n1,99\n'],
+    ['fix.jsonl', '{"id":1,"amount":99}'],
+  ])('keeps the stored values of a column that %s lacks', async (file, text) => {
+    const columns = Object.entries({ id: 'int64', name: 'string', amount: 'int64' });
+    const schema = { columns: columns.map(([name, type]) => ({ name, type })) };
+    writeFileSync(join(cwd, 'schema.json'), JSON.stringify(schema));
+    writeFileSync(join(cwd, 'all.csv'), 'id,name,amount\n1,Ann,5\n');
+    writeFileSync(join(cwd, file), text);
+    const land = (input, url, flags = '') =>
+      succeed(`pg-ingest scan ${input} --metadata schema.json --arrow |
+        s3-dataset write - ${url} --mode upsert --key id ${flags}`);
+    await land('all.csv', `${file}-old`);
+    await land(file, `${file}-old`);
+    await land(file, `${file}-old`, '--metadata schema.json');
+    expect(await csvOf(`${file}-old`)).toEqual(['1,Ann,99', 'id,name,amount']);
+    await land(file, `${file}-new`);
+    expect(await csvOf(`${file}-new`)).toEqual(['1,,99', 'id,name,amount']);
+  });
+
+  it('upserts files that gain a column, and refuses one that has lost it', async () => {
+    writeFileSync(join(cwd, 'day1.csv'), 'id,amount\n1,5\n');
+    writeFileSync(join(cwd, 'day2.csv'), 'id,name,amount\n1,Ann,6\n');
+    const line = 'pg-ingest scan day?.csv --arrow | s3-dataset write - days --mode upsert --key id';
+    await succeed(line);
+    writeFileSync(join(cwd, 'day3.csv'), 'id,amount\n1,7\n');
+    expect((await shell(line)).stderr).toContain('day3.csv lacks the column "name"');
+    expect(await succeed('s3-dataset read days --columns name --format csv')).toBe('name\nAnn\n');
+  });
+
+  it('refuses amounts in another currency than the dataset or the schema has', async () => {
+    writeFileSync(join(cwd, 'dollars.csv'), 'id,amount\n1,$5.00\n');
+    writeFileSync(join(cwd, 'euros.csv'), 'id,amount\n2,€5.00\n');
+    await succeed(`pg-ingest scan dollars.csv --arrow | s3-dataset write - money &&
+      pg-ingest scan dollars.csv --arrow | lakekit-metadata infer - > money.json`);
+    const write = await shell('pg-ingest scan euros.csv --arrow | s3-dataset write - money');
+    expect(write.stderr).toContain("amounts in $, and the input's are in €");
+    const scan = await shell('pg-ingest scan euros.csv --metadata money.json');
+    expect(scan.stderr).toContain('would mix amounts');
+    expect(await csvOf('money')).toHaveLength(2);
+  });
+
   it('takes a table to a dataset and back unchanged', async () => {
     await succeed(`
       pg-ingest query "select * from orders" --arrow | s3-dataset write - ./orders --mode overwrite &&

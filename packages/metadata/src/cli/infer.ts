@@ -6,6 +6,7 @@ import type { CommandContext } from '../cli-kit/context.ts';
 import { readArrowStdin } from '../cli-kit/pipe.ts';
 import { isLakekitError, MetadataError, messageOf } from '../errors.ts';
 import type { Metadata } from '../schema/metadata.ts';
+import { withoutNotes } from '../schema/scan-notes.ts';
 
 const JSON_LINES = /\.(jsonl|ndjson|json)(\.gz)?$/i;
 const OF_PG_INGEST = /\.(csv|tsv|txt|xlsx|zip)(\.gz)?$/i;
@@ -14,7 +15,7 @@ const OF_PG_INGEST = /\.(csv|tsv|txt|xlsx|zip)(\.gz)?$/i;
 export async function inferFromStdin(context: CommandContext): Promise<Metadata> {
   const { metadata, batches } = await readArrowStdin(context);
   for await (const _ of batches);
-  return metadata;
+  return withoutNotes(metadata);
 }
 
 /** The schema of a JSON Lines file, by its name, or else of a Parquet file. */

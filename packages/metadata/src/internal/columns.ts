@@ -12,7 +12,7 @@ export type { ListBuilder, MapBuilder, StructBuilder } from '../arrow/build/nest
 export { createData, offsetsOf, readInt64, validityOf, wordsOf } from '../arrow/layout.ts';
 export { toArrowType } from '../arrow/schema.ts';
 export { Spool, type SpoolEntry } from '../arrow/source/spool.ts';
-export { peek, withRelease } from '../arrow/source/streams.ts';
+export { peek, pipeThrough, withRelease } from '../arrow/source/streams.ts';
 export { civilFromDays, daysFromCivil } from '../arrow/values/calendar.ts';
 export { formatScaled } from '../arrow/values/decimal.ts';
 export { type DateTime, formatDate, formatTime } from '../arrow/values/temporal.ts';

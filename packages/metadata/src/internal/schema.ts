@@ -1,5 +1,12 @@
 export { metadataShape } from '../schema/metadata.ts';
 export {
+  currencyIn,
+  readNotes,
+  type ScanNotes,
+  withNotes,
+  withoutNotes,
+} from '../schema/scan-notes.ts';
+export {
   childTypes,
   isNested,
   MAX_DECIMAL_PRECISION,

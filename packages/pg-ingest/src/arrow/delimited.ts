@@ -2,12 +2,12 @@ import { type DataType, Metadata, printType, type Warning } from '@lakekit/metad
 import { batchFromColumns, createBuilder } from '@lakekit/metadata/arrow';
 import type { ColumnBuilder } from '@lakekit/metadata/internal/columns';
 import { warn } from '@lakekit/metadata/internal/runtime';
-import { UNIT_DIGITS } from '@lakekit/metadata/internal/schema';
+import { UNIT_DIGITS, withNotes } from '@lakekit/metadata/internal/schema';
 import { toSqlType } from '@lakekit/metadata/sql';
 import { type Conversion, countNullWords, planConversion } from '../convert/converter.ts';
-import { isOpaque, type ValueType, valueTypeOf } from '../convert/value-type.ts';
+import { isNumeric, isOpaque, type ValueType, valueTypeOf } from '../convert/value-type.ts';
 import { Conventions } from '../infer/conventions.ts';
-import { withCurrency } from '../infer/currency.ts';
+import { refuseMixedCurrencies, withCurrency } from '../infer/currency.ts';
 import {
   type ChosenField,
   chooseFields,
@@ -24,6 +24,7 @@ import type { Rows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
 import { ColumnReader } from './column-reader.ts';
 import { typeOfField } from './column-types.ts';
+import { narrowFileIn, withAbsent } from './missing-columns.ts';
 import type { FormatScan } from './scan-report.ts';
 
 const BATCH_ROWS = 65_536;
@@ -46,14 +47,20 @@ export async function scanDelimited(
   const planned = metadata.columns.map((column) => {
     const field = fields.find((candidate) => candidate.name === column.name);
     const conversion = field && conversionOf(field, column.dataType, conventions, warnings);
+    if (field && isNumeric(demandsOf(column.dataType)))
+      refuseMixedCurrencies(field, column.description);
     return { ...column, field, conversion };
   });
   const readers = planned.map(
     ({ name, nullable, field, conversion }) => new ColumnReader(name, nullable, field, conversion),
   );
   for (const { code, message } of mergeWarnings(warnings)) warn(options, code, message);
-  return {
+  const noted = withAbsent(
     metadata,
+    fields.map(({ name }) => name),
+  );
+  return {
+    metadata: withNotes(noted, { narrowFile: narrowFileIn(survey, fields) }),
     batches: readBatches(survey, metadata, readers, rejects, options),
     files: survey.files.map(summarizeFile),
     columns: planned.map(({ name, type, field, conversion }) => ({

@@ -8,6 +8,7 @@ import { readKeptLines, type TextFile } from '../input/lines.ts';
 import { reasonOfJsonError } from '../read/json-lines.ts';
 import type { ReadOptions } from '../read/options.ts';
 import { arrowTypeOf } from './column-types.ts';
+import { keysIn, withAbsent } from './missing-columns.ts';
 import type { FormatScan } from './scan-report.ts';
 
 /** Keys keep their spelling, and what is nested becomes lists and structs. */
@@ -46,7 +47,7 @@ export async function scanJsonLines(
       skippedLines: [],
     });
   return {
-    metadata,
+    metadata: declared ? withAbsent(metadata, await keysIn(files, metadata, options)) : metadata,
     batches: batches(),
     files: files.map(summarize),
     columns: metadata.columns.map(({ name, type }) => ({ name, type, header: name, nullWords: 0 })),

@@ -1,9 +1,7 @@
 import { optionName } from '@lakekit/metadata/internal/runtime';
+import { currencyIn } from '@lakekit/metadata/internal/schema';
 import { IngestError, show, showAll } from '../errors.ts';
 import type { Field } from './input-survey.ts';
-
-/** How a column's comment ends if its numbers had a currency symbol. */
-const COMMENT_ENDING = /(?:^|\()in ([A-Z]{0,2}\p{Sc})\)?$/u;
 
 /** A description for a column of numbers, which keeps the symbol that they lose. */
 export function withCurrency(description: string, { profile }: Field): string {
@@ -14,7 +12,7 @@ export function withCurrency(description: string, { profile }: Field): string {
 
 /** @param comment That of the stored column, which names the currency of its earlier loads. */
 export function refuseMixedCurrencies({ name, profile }: Field, comment?: string | null): void {
-  const stored = COMMENT_ENDING.exec(comment ?? '')?.[1];
+  const stored = currencyIn(comment);
   const all = new Set(stored ? [stored, ...profile.currencies] : profile.currencies);
   if (all.size < 2) return;
   const remedy = stored

@@ -1,5 +1,6 @@
 import { Metadata, type WarningOptions } from '@lakekit/metadata';
 import { optionName } from '@lakekit/metadata/internal/runtime';
+import { withoutNotes } from '@lakekit/metadata/internal/schema';
 import { IngestError, show, showAll } from '../errors.ts';
 import type { ReadOptions } from '../read/options.ts';
 import { NameIndex } from '../values/names.ts';
@@ -12,7 +13,8 @@ export interface ChosenField extends Field {
 }
 
 export async function loadMetadata({ metadata, onWarning }: ReadOptions & WarningOptions) {
-  return metadata === undefined ? undefined : Metadata.load(metadata, { onWarning });
+  if (metadata === undefined) return undefined;
+  return withoutNotes(await Metadata.load(metadata, { onWarning }));
 }
 
 /** A first row that may as well be data is the header if something else has one of its names. */

@@ -2,12 +2,13 @@ import type { MetadataLike, RowOf } from '@lakekit/metadata';
 import { type Row, type TableSource, tableFromSource } from '@lakekit/metadata/arrow';
 import { rowsFromBatch } from '@lakekit/metadata/internal/columns';
 import { checkOptions, sumOf } from '@lakekit/metadata/internal/runtime';
+import { withNotes } from '@lakekit/metadata/internal/schema';
 import type { RecordBatch, Table } from 'apache-arrow';
 import { parquetPool, preloadCodec } from '../codec/codec.ts';
 import { areFewBytes } from '../format/footers.ts';
 import { concurrencyOf, type ReadOptions, readShape } from '../options.ts';
 import { arrowBytesOf, inPartitionOrder, scanFiles } from '../rows/scan.ts';
-import { isInWriteOrder, notesOf, withNotes } from '../rows/scan-notes.ts';
+import { isInWriteOrder, notesOf } from '../rows/scan-notes.ts';
 import type { DatasetUrl } from '../store/open.ts';
 import { select } from './select.ts';
 

@@ -13,19 +13,19 @@ import {
   type TableInput,
   toTableSource,
 } from '@lakekit/metadata/arrow';
-import { peek, usedBytes, withRelease } from '@lakekit/metadata/internal/columns';
+import { peek, pipeThrough, usedBytes, withRelease } from '@lakekit/metadata/internal/columns';
 import { didYouMean, sumOf, unlessAborted } from '@lakekit/metadata/internal/runtime';
-import { childTypes } from '@lakekit/metadata/internal/schema';
+import { childTypes, readNotes, withoutNotes } from '@lakekit/metadata/internal/schema';
 import type { RecordBatch, Schema } from 'apache-arrow';
 import { spelledAs, withStoredTimestamps } from '../format/match-schemas.ts';
 import type { TableSchema } from '../format/table-schema.ts';
 import type { WriteOptions } from '../options.ts';
-import { allNullable } from './batches.ts';
+import { allNullable, selectColumns } from './batches.ts';
 import { renameBatch } from './convert.ts';
 import type { Incoming } from './incoming.ts';
 import { keepStoredTypes } from './overwrite-types.ts';
 import { deletionColumns, feedSettings } from './plan-key.ts';
-import { readNotes, type ScanNotes, withoutIdentity, withoutNotes } from './scan-notes.ts';
+import { type ScanNotes, withoutIdentity } from './scan-notes.ts';
 
 export interface Input extends Incoming {
   /** They match `columns`, which are those of `metadata` that the rows have. */
@@ -45,10 +45,11 @@ export async function prepareInput(
   options: WriteOptions,
 ): Promise<Input> {
   const data = await pending;
-  const taken = await take(data, stored, options);
+  const given = await take(data, stored, options);
   const notes = readNotes(
-    options.metadata ? (ownSchemaOf(data) ?? taken.metadata) : taken.metadata,
+    options.metadata ? (ownSchemaOf(data) ?? given.metadata) : given.metadata,
   );
+  const taken = options.mode === 'upsert' ? withoutAbsent(given, notes) : given;
   const respell = (metadata: Metadata) =>
     stored && options.metadata ? spelledAs(metadata, stored.metadata) : metadata;
   const columns = respell(taken.metadata);
@@ -96,6 +97,17 @@ async function take(
   return known && !target
     ? keepStoredTypes({ ...source, batches: untilAborted(source.batches, signal) }, known)
     : source;
+}
+
+/** The nulls that a scan gives for a column which its input lacks must not replace stored values. */
+function withoutAbsent(taken: Taken, { absent = [] }: ScanNotes): Taken {
+  if (absent.length === 0) return taken;
+  const all = taken.metadata;
+  const metadata = all.select(all.columnNames.filter((name) => !absent.includes(name)));
+  const batches = pipeThrough(taken.batches, async function* (batches) {
+    for await (const batch of batches) yield selectColumns(batch, all, metadata);
+  });
+  return { ...taken, metadata, batches, whole: taken.whole ?? all };
 }
 
 /** The stored types that plain objects take. With `evolve`, their values may ask for more. */

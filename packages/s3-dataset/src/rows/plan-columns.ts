@@ -1,13 +1,18 @@
 import { type Column, type DataType, Metadata, printType } from '@lakekit/metadata';
 import { didYouMean, forCaller, optionName } from '@lakekit/metadata/internal/runtime';
-import { commonType, fillNullType, sameType } from '@lakekit/metadata/internal/schema';
+import {
+  commonType,
+  currencyIn,
+  fillNullType,
+  sameType,
+  withoutNotes,
+} from '@lakekit/metadata/internal/schema';
 import { alignType, findColumn } from '../format/match-schemas.ts';
 import { folderOfKey } from '../format/partition-names.ts';
 import { canonicalText, canPartitionBy } from '../format/partition-values.ts';
 import type { TableSchema } from '../format/table-schema.ts';
 import type { SchemaOptions, WriteOptions } from '../options.ts';
 import { columnError, type Incoming, type Stored } from './incoming.ts';
-import { withoutNotes } from './scan-notes.ts';
 
 export interface PlannedColumns {
   readonly metadata: Metadata;
@@ -117,6 +122,7 @@ function planType(
     const problem = `The input lacks the column "${name}", which is not nullable.`;
     throw columnError('SCHEMA_MISMATCH', name, problem, 'Add it.');
   }
+  refuseOtherCurrency(column, twin);
   if (twin.type === 'null' || incoming.notes.untyped?.includes(name)) return dataType;
   if (stored.untyped.has(name)) return typeForFolders(twin, stored, statesType(incoming, name));
   if (options.evolve && stored.settings.blank?.includes(name)) {
@@ -128,6 +134,18 @@ function planType(
     stored.metadata.partitions.includes(name) && isStatedOtherwise(column, twin, options);
   if (mayCast(twin.dataType, dataType) && !isRetyped) return dataType;
   throw typeMismatch(column, twin, stored);
+}
+
+function refuseOtherCurrency({ name, description }: Column, twin: Column): void {
+  const [stored, given] = [currencyIn(description), currencyIn(twin.description)];
+  if (!stored || !given || stored === given) return;
+  const problem = `The column "${name}" holds amounts in ${stored}, and the input's are in ${given}.`;
+  throw columnError(
+    'SCHEMA_MISMATCH',
+    name,
+    problem,
+    'Convert them, or write them to another column.',
+  );
 }
 
 /** The type that holds the stored values and the input's, if there is one. */

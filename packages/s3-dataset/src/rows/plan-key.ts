@@ -90,12 +90,20 @@ export function planKey(
       remedy,
     );
   }
+  if (rule === 'replace') refuseNarrowFile(incoming);
   for (const name of rule || options.key ? key : [])
     requireColumn(incoming, name, 'key', rule !== undefined);
   if (settings.orderBy) requireColumn(incoming, settings.orderBy, 'orderBy', true);
   for (const name of rule ? deletionColumns(settings) : [])
     requireColumn(incoming, name, 'deletedWhen', false);
   return { key, settings };
+}
+
+function refuseNarrowFile({ notes: { narrowFile } }: Incoming): void {
+  if (!narrowFile) return;
+  const { name, column } = narrowFile;
+  const problem = `${name} lacks the column "${column}", which a file before it has, so its rows would clear that column.`;
+  throw columnError('SCHEMA_MISMATCH', column, problem, 'Scan and write the files one by one.');
 }
 
 function requireColumn(

@@ -1,22 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { Metadata } from '@lakekit/metadata';
+import type { ScanNotes as SharedNotes } from '@lakekit/metadata/internal/schema';
 import type { DataFile, Snapshot } from '../format/table.ts';
 import type { PartitionField, TableSchema } from '../format/table-schema.ts';
 import { withoutLinks } from '../store/open.ts';
 
-/** What a scan tells a write that takes its rows. It travels in the schema, through a pipe too. */
-export interface ScanNotes {
+/** With what only the scan of a dataset notes. */
+export interface ScanNotes extends SharedNotes {
   /** The dataset that was read, by `placeOf`, and its version then. Absent for a single file. */
   readonly place?: string | undefined;
   readonly version?: string | undefined;
   readonly derived?: readonly PartitionField[] | undefined;
   /** The partition columns that are strings only because nothing gives them a type. */
   readonly untyped?: readonly string[] | undefined;
-  /** Whether a row may come before one that was written earlier. */
-  readonly isUnordered?: boolean | undefined;
 }
-
-const NOTES_KEY = 'lakekit_scan';
 
 /** A hash, so that a stream does not tell where it came from. */
 export function placeOf(url: string): string {
@@ -33,18 +30,6 @@ export function notesOf(
     ...(derived.length > 0 && { derived }),
     ...(untyped.size > 0 && { untyped: [...untyped] }),
   };
-}
-
-export function withNotes(metadata: Metadata, notes: ScanNotes): Metadata {
-  return Object.keys(notes).length > 0 ? metadata.with({ [NOTES_KEY]: notes }) : metadata;
-}
-
-export function readNotes(metadata: Metadata): ScanNotes {
-  return (metadata.toDict()[NOTES_KEY] as ScanNotes | undefined) ?? {};
-}
-
-export function withoutNotes(metadata: Metadata): Metadata {
-  return metadata.with({ [NOTES_KEY]: undefined });
 }
 
 /**

@@ -1,0 +1,34 @@
+import type { Metadata } from './metadata.ts';
+
+/** What a scan tells a write that takes its rows. It travels in the schema, through a pipe too. */
+export interface ScanNotes {
+  /** Whether a row may come before one that was written earlier. */
+  readonly isUnordered?: boolean | undefined;
+  /** The columns that are null only because the input lacks them. */
+  readonly absent?: readonly string[] | undefined;
+  /** A file that lacks a column which a file before it has. */
+  readonly narrowFile?: { readonly name: string; readonly column: string } | undefined;
+}
+
+const NOTES_KEY = 'lakekit_scan';
+/** How a column's description ends if its numbers had a currency symbol. */
+const CURRENCY_ENDING = /(?:^|\()in ([A-Z]{0,2}\p{Sc})\)?$/u;
+
+/** Adds to the notes that the schema has. A package may keep notes of its own among them. */
+export function withNotes<Notes extends ScanNotes>(metadata: Metadata, notes: Notes): Metadata {
+  const given = Object.entries(notes).filter(([, value]) => value !== undefined);
+  if (given.length === 0) return metadata;
+  return metadata.with({ [NOTES_KEY]: { ...readNotes(metadata), ...Object.fromEntries(given) } });
+}
+
+export function readNotes(metadata: Metadata): ScanNotes {
+  return (metadata.toDict()[NOTES_KEY] as ScanNotes | undefined) ?? {};
+}
+
+export function withoutNotes(metadata: Metadata): Metadata {
+  return metadata.with({ [NOTES_KEY]: undefined });
+}
+
+export function currencyIn(description: string | null | undefined): string | undefined {
+  return CURRENCY_ENDING.exec(description ?? '')?.[1];
+}
