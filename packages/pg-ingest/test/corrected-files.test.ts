@@ -29,6 +29,31 @@ describe.skipIf(!server)('an appended file that is sent again', () => {
     expect(await table.rows()).toEqual(['1|a', '2|b', '3|c', '4|d']);
   });
 
+  it.each([
+    ['few different rows', (random) => `p${random.below(12)},1`],
+    ['rows that often repeat', (random) => `p${random.below(300)},1`],
+    ['a fixed first row', (random, at) => (at === 0 ? 'start,0' : `p${random.below(1e6)},1`)],
+  ])('is told from new rows under its name, with %s', async (_, rowAt) => {
+    const [table, folder, random] = [fresh(), folderOf(), seededRandom(1)];
+    const load = (rows) =>
+      table.loadFrom(folder.put({ 'today.csv': `item,n\n${rows.join('\n')}\n` }));
+    let rows = [];
+    for (let day = 0; day < 5; day++) {
+      rows = Array.from({ length: 400 + day * 10 }, (_, at) => rowAt(random, at));
+      expect(await load(rows)).toMatchObject({ inserted: rows.length });
+    }
+    const corrections = [
+      rows.with(0, 'other,2'),
+      rows.with(3, 'other,2'),
+      rows.slice(1),
+      rows.slice(0, 3),
+      rows.toReversed(),
+      [...rows.slice(-9), ...rows],
+    ];
+    for (const again of corrections)
+      await expect(load(again)).rejects.toMatchObject(failure('FILE_OVERLAPS'));
+  });
+
   it('is not stored twice by a replace either', async () => {
     const table = fresh();
     const folder = folderOf({ 'a.csv': SALES, 'b.csv': SALES, 'c.csv': `${SALES}5,e\n` });

@@ -1,11 +1,17 @@
 import { groupBy, optionName, warn } from '@lakekit/metadata/internal/runtime';
 import { IngestError } from '../errors.ts';
 import type { ReadOptions } from '../read/options.ts';
-import { type Fingerprint, type TrackedSource, UNKNOWN_HEAD } from './fingerprint.ts';
+import {
+  type Fingerprint,
+  type FoundRows,
+  type TrackedSource,
+  UNKNOWN_HEAD,
+} from './fingerprint.ts';
 import { byLoadOrder, identityOf, isSamePlace, type LoadedFile } from './loaded-file.ts';
 import { dateInName } from './name-dates.ts';
 import { StemIndex } from './name-stems.ts';
 import { hashPrefixes, likelyEnds, type Prefix } from './prefixes.ts';
+import { SAMPLE_ROWS } from './repeated-rows.ts';
 
 /** Two files with different names may well start with the same row or two. */
 const MIN_ROWS_UNDER_OTHER_NAME = 3;
@@ -171,16 +177,27 @@ export class AppendedFiles {
   }
 }
 
-function refuseSharedRows(
-  file: TrackedSource,
-  earlier: Earlier,
-  { first, found }: { first: number | undefined; found: ReadonlySet<number> },
-): void {
-  const { samples = [] } = earlier.fingerprint;
-  if (isSameFile(file, earlier.name) && samples[0] === first) throw differsFurtherOn(file, earlier);
+function refuseSharedRows(file: TrackedSource, earlier: Earlier, rows: FoundRows): void {
+  const { samples = [], bytes } = earlier.fingerprint;
+  const { first, found, hasCommonRows } = rows;
+  // Between longer files one equal row is no sign, as each day's log may start with it.
+  const isShort = Math.min(samples.length, first.length) < SAMPLE_ROWS;
+  const startsAlike = isShort ? samples[0] === first[0] : haveSameStart(samples, first);
+  if (startsAlike && isSameFile(file, earlier.name)) throw differsFurtherOn(file, earlier);
+  // Rows that any day may have count only in their old order, or in a file of the old size.
+  const hasRun = first.some((_, start) => samples.every((row, at) => row === first[start + at]));
+  if (hasCommonRows && !isShort && !startsAlike && !hasRun && bytes !== file.source.file.size)
+    return;
   const shared = new Set(samples.filter((sample) => found.has(sample))).size;
-  if (shared > 1 && shared * 2 > samples.length)
+  if ((shared > 1 && shared * 2 > samples.length) || (!isShort && (startsAlike || hasRun)))
     throw overlap(file, `has rows of ${describe(earlier)}`);
+}
+
+/** Whether the rows come in the same order, but for two that were changed, added or removed. */
+function haveSameStart(samples: readonly number[], first: readonly number[]): boolean {
+  return [0, -1, 1, -2, 2].some(
+    (shift) => samples.filter((row, at) => row === first[at + shift]).length >= samples.length - 2,
+  );
 }
 
 /** The last version of this file, if it was loaded under format 1. */

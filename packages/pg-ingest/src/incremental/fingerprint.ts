@@ -8,10 +8,11 @@ import type { NonRow, Rows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
 import { CR, LF } from '../values/ascii.ts';
 import { columnNames } from '../values/names.ts';
-import { type FileEnds, OverlapSearch, SAMPLE_ROWS } from './repeated-rows.ts';
+import { type FileEnds, OverlapSearch, SAMPLE_ROWS, VARIETY_ROWS } from './repeated-rows.ts';
 import { rowChecksum } from './row-checksum.ts';
 
 const HEAD_BYTES = 4096;
+const MIN_DISTINCT_SHARE = 0.8;
 /** The `head` of a file that is loaded with `columns`, which may start as any other does. */
 export const UNKNOWN_HEAD = 0;
 
@@ -32,6 +33,16 @@ export interface Fingerprint {
   readonly lastSamples?: readonly number[];
   /** The columns whose values those checksums are of. Without them, they are of the rows' text. */
   readonly fields?: readonly string[] | undefined;
+}
+
+/** A file's rows, as checksums of the columns that another file was sampled by. */
+export interface FoundRows {
+  /** Its first rows, or all of them if it is small. */
+  readonly first: readonly number[];
+  /** The other file's samples that it has. */
+  readonly found: ReadonlySet<number>;
+  /** Whether its rows repeat so often that any file of its kind may have them. */
+  readonly hasCommonRows: boolean;
 }
 
 /** A source that takes its own fingerprint while it is read, and can leave out its first records. */
@@ -74,27 +85,23 @@ export class TrackedSource {
     return this.#head;
   }
 
-  /**
-   * Which of another file's samples belong to one of its rows, and the checksum of its first row.
-   * It gives nothing if it lacks one of the sampled columns.
-   */
-  async findRows({ samples, fields }: Pick<Fingerprint, 'samples' | 'fields'>) {
-    const positions = this.#positionsOf(fields);
-    if (fields && !positions) return undefined;
+  /** Looks for another file's samples. It gives nothing if it lacks one of the sampled columns. */
+  async findRows({
+    samples,
+    fields,
+  }: Pick<Fingerprint, 'samples' | 'fields'>): Promise<FoundRows | undefined> {
+    const positions = this.#fieldNames() ? this.#positionsOf(fields) : this.#sampledPositions();
+    if (fields && !this.#positionsOf(fields)) return undefined;
     const wanted = new Set(samples);
     const found = new Set<number>();
-    let first: number | undefined;
+    const first: number[] = [];
     for await (const rows of this.#whole.rows({ signal: this.#options.signal })) {
-      const data = rows.data.subarray(0, rows.count);
-      const sums = checksumsOf(
-        rows,
-        data,
-        this.#fieldNames() ? positions : this.#sampledPositions(),
-      );
-      first ??= sums[0];
-      for (const sum of sums) if (wanted.has(sum)) found.add(sum);
+      for (const sum of checksumsOf(rows, rows.data.subarray(0, rows.count), positions)) {
+        if (first.length < VARIETY_ROWS) first.push(sum);
+        if (wanted.has(sum)) found.add(sum);
+      }
     }
-    return { first, found };
+    return { first, found, hasCommonRows: new Set(first).size < first.length * MIN_DISTINCT_SHARE };
   }
 
   async *#newRows(pass: PassOptions): AsyncGenerator<Rows> {

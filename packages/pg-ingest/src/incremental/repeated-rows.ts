@@ -12,7 +12,7 @@ const MIN_WHOLE_FILE_ROWS = 3;
 /** Shared rows count if the odds against chance are at least this, for all earlier files together. */
 const MIN_ODDS = 100;
 /** How many of a file's first rows are compared with each other, to learn how often rows repeat. */
-const VARIETY_ROWS = 16_384;
+export const VARIETY_ROWS = 16_384;
 /** A row that many files start or end with is common, so only the latest of them are kept. */
 const MAX_ENDS_PER_ROW = 16;
 const FILTER_SIZE = 2 ** 18;
