@@ -118,6 +118,58 @@ describe.runIf(postgres && minio)('a pipe', () => {
     expect(await csvOf('money')).toHaveLength(2);
   });
 
+  describe.each([
+    ['s3-dataset', (name) => `s3-dataset write - ${name} --mode upsert --key id`],
+    ['pg-ingest', (name) => `pg-ingest - --table ${name} --key id`],
+  ])('from a scan to a keyed write by %s', (id, writer) => {
+    const land = (files, name) => `pg-ingest scan ${files} --arrow | ${writer(name)}`;
+    const read = async (name) =>
+      id === 'pg-ingest'
+        ? (await query(`select v::text from ${name}, set_config('timezone', 'UTC', true)`))
+            .map(({ v }) => v)
+            .join()
+        : succeed(`s3-dataset read ${name} --columns v --format csv`);
+
+    it('lets the file with the latest date win, and picks no winner if that is in doubt', async () => {
+      writeFileSync(join(cwd, '31-01-2027.csv'), 'id,v\n1,january\n');
+      writeFileSync(join(cwd, '01-02-2027.csv'), 'id,v\n1,february\n');
+      writeFileSync(join(cwd, '02-01-2027.csv'), 'id,v\n1,unclear\n');
+      const doubtful = land('01-02-2027.csv 02-01-2027.csv', 'dated');
+      expect((await shell(doubtful)).stderr).toMatch(/tell which (row )?is/);
+      await succeed(land('01-02-2027.csv 31-01-2027.csv', 'dated'));
+      expect((await shell(doubtful)).stderr).toMatch(/tell which (row )?is/);
+      expect(await read('dated')).toContain('february');
+    });
+
+    it('takes times in UTC into a column with no zone, and refuses other offsets', async () => {
+      writeFileSync(join(cwd, 'local.csv'), 'id,v\n1,2027-01-01 09:00\n');
+      writeFileSync(join(cwd, 'utc.csv'), 'id,v\n1,2027-01-01T10:00:00Z\n');
+      writeFileSync(join(cwd, 'offset.csv'), 'id,v\n1,2027-01-01T10:00:00+02:00\n');
+      await succeed(`${land('local.csv', 'clock')} && ${land('utc.csv', 'clock')}`);
+      expect((await shell(land('offset.csv', 'clock'))).stderr).toContain('times with an offset');
+      expect(await read('clock')).toContain('10:00:00');
+      await succeed(land('offset.csv', 'instant'));
+      expect(await read('instant')).toContain('08:00:00');
+    });
+  });
+
+  it('refuses times with an offset for a column of a warehouse that has no zone', async () => {
+    const columns = [{ name: 'at', type: 'timestamp(us)' }];
+    const sources = { visits: { ...MODEL.sources.customers, metadata: { columns } } };
+    const facts = { visit: { source: 'visits', grain: ['seen'], columns: { seen: 'at' } } };
+    writeFileSync(
+      join(cwd, 'web.json'),
+      JSON.stringify({ name: 'web', schema: 'web', sources, facts }),
+    );
+    const line = (time) => `printf 'at\\n${time}\\n' | pg-ingest scan - --arrow |
+      redshift-dwh run web.json --source visits=-`;
+    await succeed(line('2027-01-01T10:00:00Z'));
+    expect((await shell(line('2027-01-01T10:00:00+02:00'))).stderr).toContain('with an offset');
+    expect(await query('select seen::text from web.visit')).toEqual([
+      { seen: '2027-01-01 10:00:00' },
+    ]);
+  });
+
   it('takes a table to a dataset and back unchanged', async () => {
     await succeed(`
       pg-ingest query "select * from orders" --arrow | s3-dataset write - ./orders --mode overwrite &&

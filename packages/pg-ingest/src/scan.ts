@@ -1,13 +1,16 @@
+import type { Metadata } from '@lakekit/metadata';
 import { withRelease } from '@lakekit/metadata/internal/columns';
 import { checkOptions, warn } from '@lakekit/metadata/internal/runtime';
+import { withNotes } from '@lakekit/metadata/internal/schema';
 import * as z from 'zod';
 import type { FileScan, FormatScan } from './arrow/scan-report.ts';
+import { isOrderInDoubt, oldestFirst } from './incremental/file-order.ts';
 import { loadMetadata } from './infer/fields.ts';
 import { describeReject, Rejects } from './infer/rejects.ts';
 import { withoutCopies } from './input/copies.ts';
 import { type FileInput, listInputs } from './input/list.ts';
 import { Scratch } from './input/scratch.ts';
-import { openFiles, refuseUnusedSheet, sourcesOf } from './read/open.ts';
+import { type OpenFiles, openFiles, refuseUnusedSheet, sourcesOf } from './read/open.ts';
 import { count, type ReadOptions, readShape } from './read/options.ts';
 
 export interface ScanOptions extends ReadOptions {
@@ -65,7 +68,20 @@ async function scan(
     scratch,
   );
   refuseUnusedSheet(all, options);
-  const files = options.force ? all : await withoutCopies(all, options);
+  const sorted = oldestFirst(all, options);
+  const files = options.force ? sorted : await withoutCopies(sorted, options);
+  const read = await scanFormat({ format, files }, options, rejects, declared);
+  // A copy that was passed over may be the newest file, so its name counts too.
+  if (files.length === 1 || !isOrderInDoubt(sorted, options)) return read;
+  return { ...read, metadata: withNotes(read.metadata, { isUnordered: true }) };
+}
+
+async function scanFormat(
+  { format, files }: OpenFiles,
+  options: ScanOptions,
+  rejects: Rejects,
+  declared: Metadata | undefined,
+): Promise<FormatScan> {
   if (format === 'jsonl') {
     const { scanJsonLines } = await import('./arrow/json-lines.ts');
     return scanJsonLines(files, options, declared, rejects);

@@ -2,6 +2,7 @@ export { metadataShape } from '../schema/metadata.ts';
 export {
   currencyIn,
   readNotes,
+  refuseLostOffsets,
   type ScanNotes,
   withNotes,
   withoutNotes,

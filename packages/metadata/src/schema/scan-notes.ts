@@ -1,3 +1,5 @@
+import { MetadataError } from '../errors.ts';
+import type { DataType } from '../types/data-type.ts';
 import type { Metadata } from './metadata.ts';
 
 /** What a scan tells a write that takes its rows. It travels in the schema, through a pipe too. */
@@ -6,6 +8,8 @@ export interface ScanNotes {
   readonly isUnordered?: boolean | undefined;
   /** The columns that are null only because the input lacks them. */
   readonly absent?: readonly string[] | undefined;
+  /** The timestamp columns whose text had offsets other than zero, so UTC is not their wall clock. */
+  readonly withOffsets?: readonly string[] | undefined;
   /** A file that lacks a column which a file before it has. */
   readonly narrowFile?: { readonly name: string; readonly column: string } | undefined;
 }
@@ -27,6 +31,18 @@ export function readNotes(metadata: Metadata): ScanNotes {
 
 export function withoutNotes(metadata: Metadata): Metadata {
   return metadata.with({ [NOTES_KEY]: undefined });
+}
+
+/** In a type with no zone, `10:00+02:00` would stand as 08:00 beside local times. */
+export function refuseLostOffsets({ withOffsets }: ScanNotes, name: string, to: DataType): void {
+  const hasNoZone = to.kind === 'date' || (to.kind === 'timestamp' && to.zone === undefined);
+  if (!hasNoZone || !withOffsets?.includes(name)) return;
+  throw new MetadataError(
+    'SCHEMA_MISMATCH',
+    `The input's column "${name}" has times with an offset, which a ${to.kind} with no zone would drop.`,
+    'Write them to a column with a zone, or export them as local times with no offset.',
+    { details: { column: name } },
+  );
 }
 
 export function currencyIn(description: string | null | undefined): string | undefined {

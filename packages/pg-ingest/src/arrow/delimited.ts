@@ -55,12 +55,21 @@ export async function scanDelimited(
     ({ name, nullable, field, conversion }) => new ColumnReader(name, nullable, field, conversion),
   );
   for (const { code, message } of mergeWarnings(warnings)) warn(options, code, message);
+  const withOffsets = planned
+    .filter(
+      ({ field, conversion }) =>
+        conversion?.type.kind === 'timestamp' && field?.profile.hasLocalTime,
+    )
+    .map(({ name }) => name);
   const noted = withAbsent(
     metadata,
     fields.map(({ name }) => name),
   );
   return {
-    metadata: withNotes(noted, { narrowFile: narrowFileIn(survey, fields) }),
+    metadata: withNotes(noted, {
+      narrowFile: narrowFileIn(survey, fields),
+      ...(withOffsets.length > 0 && { withOffsets }),
+    }),
     batches: readBatches(survey, metadata, readers, rejects, options),
     files: survey.files.map(summarizeFile),
     columns: planned.map(({ name, type, field, conversion }) => ({

@@ -1,12 +1,11 @@
-import { groupBy, optionName } from '@lakekit/metadata/internal/runtime';
+import { optionName } from '@lakekit/metadata/internal/runtime';
 import { IngestError } from '../errors.ts';
 import type { IngestOptions } from '../options.ts';
 import type { Choice } from '../plan/settings.ts';
 import { columnNames } from '../values/names.ts';
+import { findRivals, labelOf, type OrderDoubt } from './file-order.ts';
 import type { TrackedSource } from './fingerprint.ts';
-import { type FileIdentity, identityOf, type LoadedFile } from './loaded-file.ts';
-import { dateInName } from './name-dates.ts';
-import { fullStemOf, patternOf, stemsOf } from './name-stems.ts';
+import { identityOf, type LoadedFile } from './loaded-file.ts';
 import { Timeline } from './timeline.ts';
 
 /** Files that go into the table together, as one load of the ledger. */
@@ -16,14 +15,6 @@ export interface Step {
   readonly asOf?: string | undefined;
   /** Set if it is not known which file is newer. The load then stops where they disagree. */
   readonly orderDoubt?: OrderDoubt | undefined;
-}
-
-export interface OrderDoubt {
-  readonly reason: string;
-  /** Whether the files may also be older than the ones that the stored rows came from. */
-  readonly coversStoredRows: boolean;
-  /** A number for each file, if only the order of those with the same number is in doubt. */
-  readonly groups?: readonly number[];
 }
 
 export interface StepContext {
@@ -82,36 +73,12 @@ export function planSteps(
   }));
 }
 
-/**
- * Files of one date, or a file and those that add to its name, have an order only if their names
- * differ in nothing but numbers. `orders-corrected.csv` sorts before `orders.csv`.
- */
-function findRivals(names: readonly string[], timeline: Timeline): OrderDoubt | undefined {
-  const stems = new Set(names.map(fullStemOf));
-  const families = groupBy(
-    [...names.entries()],
-    ([, name]) => timeline.dateOf(name) ?? stemsOf(name).find((stem) => stems.has(stem)),
-  );
-  const groups = names.map((_, at) => at);
-  for (const family of families.values()) {
-    if (new Set(family.map(([, name]) => patternOf(name))).size === 1) continue;
-    for (const [at] of family) groups[at] = family[0]?.[0] as number;
-  }
-  if (new Set(groups).size === names.length) return undefined;
-  return { reason: 'their names do not tell which is newer', coversStoredRows: false, groups };
-}
-
 /** Whether each date in the files' names is a version of the table. */
 export function takesSnapshots({
   choice,
   options,
 }: Pick<StepContext, 'choice' | 'options'>): boolean {
   return choice.settings.onChange === 'history' && options.asOf === undefined;
-}
-
-/** A member of an archive that has no date in its name has the archive's. */
-function labelOf({ name, entry }: FileIdentity): string {
-  return name === entry || dateInName(name) ? name : entry;
 }
 
 function findDoubt(

@@ -91,6 +91,8 @@ export class Profile {
   timestamps = 0;
   times = 0;
   withOffset = 0;
+  /** Whether a time has an offset other than zero. */
+  hasLocalTime = false;
   fractionDigits = 0;
   hasShortTime = false;
   shortYearExample: Example | undefined;
@@ -259,6 +261,7 @@ export class Profile {
     else this.dates++;
     if (!datetime.hasDate && datetime.isShortTime) this.hasShortTime = true;
     if (datetime.hasOffset) this.withOffset++;
+    if (datetime.hasOffset && datetime.offsetMinutes !== 0) this.hasLocalTime = true;
     if (datetime.fractionDigits > this.fractionDigits)
       this.fractionDigits = datetime.fractionDigits;
     if (datetime.hasShortYear) this.shortYearExample ??= example();

@@ -1,5 +1,6 @@
-import type { Column, Metadata, MetadataLike } from '@lakekit/metadata';
-import { type TableInput, toTableSource } from '@lakekit/metadata/arrow';
+import { type Column, Metadata, type MetadataLike } from '@lakekit/metadata';
+import { type TableInput, type TableSource, toTableSource } from '@lakekit/metadata/arrow';
+import { readNotes, refuseLostOffsets, withNotes } from '@lakekit/metadata/internal/schema';
 import type { Session } from '@lakekit/metadata/postgres';
 import { fromSqlType, sourceToCopyText, toSqlType } from '@lakekit/metadata/sql';
 import type { Scratch } from '../input/scratch.ts';
@@ -31,12 +32,18 @@ export async function openTable(
   scratch: Scratch,
 ): Promise<TableInputSource> {
   const table = await toTableSource(input, options);
+  const hasSchema = 'batches' in Object(input) && 'metadata' in Object(input);
+  // A given schema takes the place of the input's own, but what the scan noted still holds.
+  const notes = readNotes(
+    hasSchema ? Metadata.from((input as TableSource).metadata) : table.metadata,
+  );
   const text = sourceToCopyText(table, {
     numbered: true,
     listsAsJson: (column) => formerTypeOf(column) !== 'bytea[]',
   });
   const file = { ...(await scratch.keep(text, NAME, options.signal)), encoding: undefined };
   const { columns, columnNames } = table.metadata;
+  for (const { name, dataType } of columns) refuseLostOffsets(notes, name, dataType);
   const layout: Layout = {
     dialect: { delimiter: '\t', quote: null, backslash: true, trim: false },
     header: undefined,
@@ -58,12 +65,13 @@ export async function openTable(
       format: 'table',
       headers: [null, ...columnNames],
       rows: (pass) => readRows(file, layout, pass),
+      isUnordered: notes.isUnordered,
       typeOf: (position) => types[position - 1],
       exactNames: new Set(columns.filter(hasFormerName).map(({ name }) => name)),
     };
   };
   return {
-    schema: 'batches' in Object(input) && 'metadata' in Object(input) ? table.metadata : undefined,
+    schema: hasSchema ? withNotes(table.metadata, notes) : undefined,
     toSource,
   };
 }

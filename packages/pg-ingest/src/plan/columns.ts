@@ -1,6 +1,12 @@
 import { type Metadata, parseType, type Warning } from '@lakekit/metadata';
 import { optionName } from '@lakekit/metadata/internal/runtime';
-import { type CatalogColumn, type CatalogTable, toSqlType } from '@lakekit/metadata/sql';
+import { readNotes, refuseLostOffsets } from '@lakekit/metadata/internal/schema';
+import {
+  type CatalogColumn,
+  type CatalogTable,
+  fromSqlType,
+  toSqlType,
+} from '@lakekit/metadata/sql';
 import { type Conversion, planConversion } from '../convert/converter.ts';
 import { isNumeric, valueTypeOf } from '../convert/value-type.ts';
 import { isSameType } from '../convert/verbatim.ts';
@@ -77,6 +83,7 @@ export function planColumns(
       context,
     );
   const types = typesByField(fields, context.options.types);
+  const notes = context.inputSchema ? readNotes(context.inputSchema) : {};
   const columns = fields.map((field) => {
     const declared = declaredType(field, types.get(field), context.metadata);
     const column = matches.get(field);
@@ -89,6 +96,7 @@ export function planColumns(
       format: context.format,
       zone: context.zone,
     };
+    if (notes.withOffsets) refuseLostOffsets(notes, field.header, fromSqlType(shape.baseType));
     const conversion = planConversion(field, target, context.conventions);
     return {
       ...shape,

@@ -1,6 +1,6 @@
 import type { Database, Transaction } from '@lakekit/metadata/postgres';
 import type { KeyFilter } from '../copy/key-filter.ts';
-import type { OrderDoubt } from '../incremental/steps.ts';
+import type { OrderDoubt } from '../incremental/file-order.ts';
 import type { RecordChunk, SurveyedFile } from '../infer/input-survey.ts';
 import type { Rejects } from '../infer/rejects.ts';
 import type { IngestOptions } from '../options.ts';

@@ -15,6 +15,7 @@ import {
   runAll,
 } from './table.ts';
 import { throughStaging } from './through-staging.ts';
+import { refuseUnorderedRepeats } from './unordered-input.ts';
 
 const UNIQUE_VIOLATION = '23505';
 
@@ -96,7 +97,9 @@ async function addKey(job: LoadJob): Promise<number> {
   } catch (error) {
     if (serverReportOf(error)?.sqlState !== UNIQUE_VIOLATION) throw error;
   }
-  const superseded = await dropSuperseded({ ...job, staging: plan.target });
+  const adopted = { ...job, staging: plan.target };
+  await refuseUnorderedRepeats(adopted);
+  const superseded = await dropSuperseded(adopted);
   await transaction.query(statement);
   return superseded;
 }

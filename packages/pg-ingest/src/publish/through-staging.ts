@@ -23,6 +23,7 @@ import {
 } from './row-order.ts';
 import { createStaging, ROW, stage, stagedColumns, stagedValue } from './staging.ts';
 import { keyStatement, prepareTable, runAll } from './table.ts';
+import { refuseUnorderedRepeats } from './unordered-input.ts';
 
 const MAX_DELETED_BYTES = 64 * 1024;
 
@@ -44,6 +45,7 @@ export async function throughStaging(
   if (keys?.mayRepeat) {
     await refuseSeveralSnapshots(job);
     await refuseDisagreeingFiles(job);
+    await refuseUnorderedRepeats(job);
   }
   const superseded = keys?.mayRepeat ? await dropSuperseded(job) : 0;
   const outcome = await applyStaged(job, copied - keysOnly - unreadable - superseded, asOf);

@@ -21,6 +21,8 @@ export interface Source {
   typeOf?(position: number): string | undefined;
   /** Headers that are names of columns as they stand, and are not simplified. */
   readonly exactNames?: ReadonlySet<string>;
+  /** Whether a row may come before an older one. */
+  readonly isUnordered?: boolean | undefined;
 }
 
 export async function openDelimited(file: TextFile, options: LayoutOptions): Promise<Source> {

@@ -1,7 +1,7 @@
 import { type DataType, isLakekitError, type Metadata } from '@lakekit/metadata';
 import { createBuilder, type TableSource, textReader } from '@lakekit/metadata/arrow';
 import { castData, columnsOf, nullColumn } from '@lakekit/metadata/internal/columns';
-import { isNested } from '@lakekit/metadata/internal/schema';
+import { isNested, readNotes, refuseLostOffsets } from '@lakekit/metadata/internal/schema';
 import type { Data } from 'apache-arrow';
 import { WarehouseError } from '../errors.ts';
 import { type Column, type Source, TEXT } from '../model/warehouse.ts';
@@ -32,6 +32,11 @@ export function columnsSeenIn(source: Source, { table, url, constants }: TypedIn
 export async function* typedRows(source: Source, input: TypedInput): AsyncIterable<Rows> {
   const { table, url, index } = input;
   const slots = slotsInSchema(source, table.metadata, url);
+  const notes = readNotes(table.metadata);
+  for (const [at, { type }] of source.columns.entries()) {
+    const given = table.metadata.columns[slots[at] ?? -1];
+    if (given) refuseLostOffsets(notes, given.name, type);
+  }
   let rowsBefore = 0;
   for await (const whole of table.batches) {
     for (let start = 0; start < whole.numRows; start += ROWS_PER_BATCH) {

@@ -12,7 +12,7 @@ export interface Incoming {
   readonly inferred: readonly string[];
   /** The columns of `metadata` that the option `metadata` names, but the rows do not have. */
   readonly absent: readonly string[];
-  /** Empty unless the rows come from a dataset. */
+  /** Empty unless the rows come from a scan. */
   readonly notes: ScanNotes;
   readonly isEmpty?: boolean;
 }

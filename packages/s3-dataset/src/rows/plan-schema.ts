@@ -1,5 +1,6 @@
 import { Metadata } from '@lakekit/metadata';
 import { parseFilter, printFilter } from '@lakekit/metadata/internal/filter';
+import { refuseLostOffsets } from '@lakekit/metadata/internal/schema';
 import { renameInFilter } from '../filter/clauses.ts';
 import { findColumn } from '../format/match-schemas.ts';
 import type { TableSchema } from '../format/table-schema.ts';
@@ -30,6 +31,10 @@ export function planSchema(
   const names = incoming.metadata.columnNames.filter((name) => !unstored.includes(name));
   const storable = { ...incoming, metadata: incoming.metadata.select(names) };
   const columns = base ? extendColumns(base, storable, options) : replaceColumns(stored, storable);
+  for (const name of incoming.notes.withOffsets ?? []) {
+    const column = findColumn(columns.metadata, name);
+    if (column) refuseLostOffsets(incoming.notes, name, column.dataType);
+  }
   const metadata = withTableFields(columns.metadata, declared).with({
     partitions: partitioning
       .map(({ name }) => name)

@@ -15,6 +15,8 @@ import { batchFromColumns, columnsOf } from './batch.ts';
 import { concatData } from './concat.ts';
 import { paddedRows } from './padding.ts';
 
+const UTC_NAME = /^(?:(?:Etc\/)?(?:UTC|GMT)|[+-]00:00)$/i;
+
 /**
  * Makes a batch of any copy of apache-arrow match `metadata`. Columns match by name, one that the
  * batch lacks is null, and a value is cast to another type only where that is exact.
@@ -67,6 +69,14 @@ export function castData(
   place: { readonly name: string; readonly rowsBefore: number },
 ): Data {
   if (sameType(from, to)) return data;
+  if (data.nullCount < data.length && movesWallClock(from, to)) {
+    throw new MetadataError(
+      'SCHEMA_MISMATCH',
+      `Column "${place.name}" is ${printType(from)}, and as ${printType(to)} its times would show other hours.`,
+      'Give both a zone or neither, or convert the times where they are read.',
+      { details: { column: place.name } },
+    );
+  }
   const relabelled = relabel(data, from, to);
   if (relabelled) return relabelled;
   const read = valueReader(data, from);
@@ -82,6 +92,21 @@ export function castData(
   } catch (error) {
     throw locateError(withinField(error, place.name), place.rowsBefore + row + 1);
   }
+}
+
+/** A time with no zone counts as UTC, so it has another wall clock in any other zone. */
+function movesWallClock(from: DataType, to: DataType): boolean {
+  if (from.kind === 'timestamp' && to.kind === 'timestamp') {
+    const zones = [from.zone, to.zone];
+    return zones.includes(undefined) && zones.some((zone) => zone && !UTC_NAME.test(zone));
+  }
+  if (from.kind === 'struct' && to.kind === 'struct') {
+    return from.fields.some(({ name, type }) =>
+      to.fields.some((twin) => twin.name === name && movesWallClock(type, twin.type)),
+    );
+  }
+  if (from.kind !== to.kind) return false;
+  return childTypes(from).some((type, at) => movesWallClock(type, childTypes(to)[at] as DataType));
 }
 
 /** Where only the width of the offsets or the name of the zone differs, the values stay put. */
