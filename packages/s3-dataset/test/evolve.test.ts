@@ -65,6 +65,13 @@ describe('evolve', () => {
     expect(await storedTypes(url, 's')).toHaveLength(1);
   });
 
+  it('is advised for a value that a wider type would hold', async () => {
+    const url = disk.fresh();
+    await writeDataset(url, [{ v: 1 }], { types: { v: 'int16' } });
+    const write = writeDataset(url, [{ v: 70_000 }], { types: { v: 'int32' } });
+    await expect(write).rejects.toMatchObject(failure('VALUE_INVALID', 'make the column int32'));
+  });
+
   it('widens in an upsert and in a merge', async () => {
     const [url, staging] = [disk.fresh(), disk.fresh()];
     await writeDataset(

@@ -120,6 +120,6 @@ function refuseOtherWidth(
 
 function emptyFile(file: string, from: number): IngestError {
   const problem = from > 1 ? `${file} has nothing from line ${from} on.` : `${file} is empty.`;
-  const remedy = `Check the export that made it. To empty a table with it, load it with ${optionName('allowRemoval', true)}.`;
+  const remedy = `Check the export that made it. A load, but not a scan, takes it as a table with no rows under ${optionName('allowRemoval', true)}.`;
   return new IngestError('FILE_EMPTY', problem, remedy, { details: { file } });
 }

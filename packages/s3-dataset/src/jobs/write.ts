@@ -69,7 +69,9 @@ async function writeRows(
 ): Promise<KeyedResult & FilesReport> {
   const { isInMemory } = input;
   const read = (columns: Metadata) =>
-    conformBatches(replay?.read() ?? input.batches, input.columns, columns, schema.partitioning);
+    conformBatches(replay?.read() ?? input.batches, input.columns, columns, schema.partitioning, {
+      canEvolve: true,
+    });
   if (!keyed) {
     const rows = await target.write(rowsToAppend(schema, input, read), { isInMemory });
     return { rows, deletedRows: 0, ...(await target.finishWidening(await target.replacedFiles())) };

@@ -1,4 +1,10 @@
-import { type DataType, type Metadata, printType } from '@lakekit/metadata';
+import {
+  type DataType,
+  isLakekitError,
+  type Metadata,
+  MetadataError,
+  printType,
+} from '@lakekit/metadata';
 import { batchFromColumns, createBuilder, textReader } from '@lakekit/metadata/arrow';
 import {
   adoptData,
@@ -10,7 +16,8 @@ import {
   ValueError,
   withinField,
 } from '@lakekit/metadata/internal/columns';
-import { isNested } from '@lakekit/metadata/internal/schema';
+import { optionName } from '@lakekit/metadata/internal/runtime';
+import { commonType, isNested, sameType } from '@lakekit/metadata/internal/schema';
 import type { Data, RecordBatch } from 'apache-arrow';
 import type { PartitionField } from '../format/table-schema.ts';
 import { columnNamed } from './batches.ts';
@@ -72,6 +79,7 @@ export async function* conformBatches(
   from: Metadata,
   to: Metadata,
   partitioning: readonly PartitionField[],
+  { canEvolve = false } = {},
 ): AsyncIterable<RecordBatch> {
   const derived = partitioning
     .filter(({ name, source }) => name !== source)
@@ -81,14 +89,23 @@ export async function* conformBatches(
     const columns = to.columns.map(({ name, dataType }) => {
       const own = derived.includes(name) ? undefined : from.getColumn(name);
       if (!own) return nullColumn(dataType, batch.numRows);
-      return convertData(columnNamed(batch, from, name), own.dataType, dataType, {
-        name,
-        rowsBefore,
-      });
+      const data = columnNamed(batch, from, name);
+      try {
+        return convertData(data, own.dataType, dataType, { name, rowsBefore });
+      } catch (error) {
+        throw canEvolve ? withEvolveAdvice(error, own.dataType, dataType) : error;
+      }
     });
     yield batchFromColumns(to, columns, rowsBefore);
     rowsBefore += batch.numRows;
   }
+}
+
+function withEvolveAdvice(error: unknown, from: DataType, to: DataType): unknown {
+  const wider = commonType(from, to);
+  if (!isLakekitError(error, 'VALUE_INVALID') || !wider || sameType(wider, to)) return error;
+  const remedy = `Correct the value, or use ${optionName('evolve', true)} to make the column ${printType(wider)}.`;
+  return new MetadataError('VALUE_INVALID', error.problem, remedy, { details: error.details });
 }
 
 /** The same batch under a schema that differs only in the names of its columns and struct fields. */

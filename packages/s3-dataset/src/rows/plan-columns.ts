@@ -175,7 +175,7 @@ function typeMismatch({ name, type }: Column, twin: Column, { settings }: Stored
   const alter = forCaller({ program: 'alterDataset', command: 's3-dataset alter' });
   const remedy = settings.blank?.includes(name)
     ? `It has no values yet. Use ${optionName('evolve', true)} to give it the input's type.`
-    : `Give it that type where the input is read, or change the dataset's type with ${alter}.`;
+    : `Make it ${type} where the input is read, as with a scan's ${optionName('types')}, or change the dataset's type with ${alter}.`;
   const problem = `Column "${name}" is ${type} in the dataset, but ${twin.type} in the input.`;
   return columnError('SCHEMA_MISMATCH', name, problem, remedy);
 }
@@ -209,7 +209,7 @@ function checkNewColumn(name: string, stored: Metadata, { evolve }: WriteOptions
       'SCHEMA_MISMATCH',
       name,
       problem,
-      `Use ${optionName('evolve', true)} to add it, or leave it out.`,
+      `Use ${optionName('evolve', true)} to add it, or leave it out. If the column has been renamed, use its new name.`,
     );
   }
   const twin = findColumn(stored, name);
