@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { dirname } from 'node:path';
+import { toTableSource } from '@lakekit/metadata/arrow';
 import { usePostgres } from '@lakekit/testkit/vitest';
 import pg from 'pg';
 import { describe, expect, it } from 'vitest';
@@ -304,3 +305,20 @@ describe.skipIf(!server)('other inputs', () => {
     expect(await table.rows()).toEqual(['1', '1']);
   });
 });
+
+it.skipIf(!server)(
+  'refuses times of a zone for a column that has none, unless it is UTC',
+  async () => {
+    const table = fresh();
+    await table.query('create table $t (at timestamp)');
+    const timesIn = (zone) =>
+      toTableSource([{ at: new Date('2027-01-01T10:00:00Z') }], {
+        types: { at: `timestamp(ms, ${zone})` },
+      });
+    await table.loadFrom(await timesIn('UTC'));
+    await expect(table.loadFrom(await timesIn('Asia/Tokyo'))).rejects.toMatchObject(
+      failure('SCHEMA_MISMATCH', 'times with an offset'),
+    );
+    expect(await table.rows()).toEqual(['2027-01-01 10:00:00']);
+  },
+);

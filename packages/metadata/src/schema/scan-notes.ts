@@ -15,6 +15,7 @@ export interface ScanNotes {
 }
 
 const NOTES_KEY = 'lakekit_scan';
+const UTC_NAME = /^(?:(?:Etc\/)?(?:UTC|GMT)|[+-]00:00)$/i;
 /** How a column's description ends if its numbers had a currency symbol. */
 const CURRENCY_ENDING = /(?:^|\()in ([A-Z]{0,2}\p{Sc})\)?$/u;
 
@@ -22,10 +23,27 @@ const CURRENCY_ENDING = /(?:^|\()in ([A-Z]{0,2}\p{Sc})\)?$/u;
 export function withNotes<Notes extends ScanNotes>(metadata: Metadata, notes: Notes): Metadata {
   const given = Object.entries(notes).filter(([, value]) => value !== undefined);
   if (given.length === 0) return metadata;
-  return metadata.with({ [NOTES_KEY]: { ...readNotes(metadata), ...Object.fromEntries(given) } });
+  return metadata.with({
+    [NOTES_KEY]: { ...writtenNotes(metadata), ...Object.fromEntries(given) },
+  });
 }
 
+/** A column in a zone other than UTC has offsets too, with no note to say so. */
 export function readNotes(metadata: Metadata): ScanNotes {
+  const notes = writtenNotes(metadata);
+  const local = metadata.columns.filter(({ dataType }) => hasLocalZone(dataType));
+  if (local.length === 0) return notes;
+  return {
+    ...notes,
+    withOffsets: [...(notes.withOffsets ?? []), ...local.map(({ name }) => name)],
+  };
+}
+
+export function hasLocalZone(type: DataType): boolean {
+  return type.kind === 'timestamp' && type.zone !== undefined && !UTC_NAME.test(type.zone);
+}
+
+function writtenNotes(metadata: Metadata): ScanNotes {
   return (metadata.toDict()[NOTES_KEY] as ScanNotes | undefined) ?? {};
 }
 

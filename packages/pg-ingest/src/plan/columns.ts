@@ -96,7 +96,8 @@ export function planColumns(
       format: context.format,
       zone: context.zone,
     };
-    if (notes.withOffsets) refuseLostOffsets(notes, field.header, fromSqlType(shape.baseType));
+    if (notes.withOffsets?.includes(field.header))
+      refuseLostOffsets(notes, field.header, fromSqlType(shape.baseType));
     const conversion = planConversion(field, target, context.conventions);
     return {
       ...shape,

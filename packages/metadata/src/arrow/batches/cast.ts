@@ -2,6 +2,7 @@ import type { Data, RecordBatch } from 'apache-arrow';
 import { MetadataError } from '../../errors.ts';
 import { didYouMean } from '../../runtime/did-you-mean.ts';
 import type { Metadata } from '../../schema/metadata.ts';
+import { hasLocalZone } from '../../schema/scan-notes.ts';
 import { childTypes, type DataType } from '../../types/data-type.ts';
 import { printType, sameType } from '../../types/print-type.ts';
 import type { ColumnBuilder } from '../build/builder.ts';
@@ -14,8 +15,6 @@ import { adoptData } from './adopt.ts';
 import { batchFromColumns, columnsOf } from './batch.ts';
 import { concatData } from './concat.ts';
 import { paddedRows } from './padding.ts';
-
-const UTC_NAME = /^(?:(?:Etc\/)?(?:UTC|GMT)|[+-]00:00)$/i;
 
 /**
  * Makes a batch of any copy of apache-arrow match `metadata`. Columns match by name, one that the
@@ -97,8 +96,7 @@ export function castData(
 /** A time with no zone counts as UTC, so it has another wall clock in any other zone. */
 function movesWallClock(from: DataType, to: DataType): boolean {
   if (from.kind === 'timestamp' && to.kind === 'timestamp') {
-    const zones = [from.zone, to.zone];
-    return zones.includes(undefined) && zones.some((zone) => zone && !UTC_NAME.test(zone));
+    return [from.zone, to.zone].includes(undefined) && [from, to].some(hasLocalZone);
   }
   if (from.kind === 'struct' && to.kind === 'struct') {
     return from.fields.some(({ name, type }) =>
