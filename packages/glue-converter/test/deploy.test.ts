@@ -90,6 +90,26 @@ describe.skipIf(!server)('an update in place', () => {
     expect((await table()).VersionId).toBe('0');
   });
 
+  it.each([
+    ['UpdateTable', 'update', 'register'],
+    ['BatchCreatePartition', 'register', 'update'],
+  ])(
+    'gives its columns to a partition that is registered around %s',
+    async (call, first, second) => {
+      const { glue, daily, partitions, names } = newCase();
+      await glue.generateFromMeta(daily(), { partitions: days(1) });
+      const target = { database: names.DatabaseName, table: names.TableName };
+      const jobs = {
+        update: () => glue.generateFromMeta(daily({ id: 'int64', fare: 'float64' })),
+        register: () => glue.syncPartitions({ ...target, partitions: days(2) }),
+      };
+      server.intercept = racing(call, jobs[second]);
+      await jobs[first]();
+      const columns = { id: 'bigint', fare: 'double' };
+      expect((await partitions()).map(columnsOf)).toEqual([columns, columns]);
+    },
+  );
+
   it('never deletes the table, and brings every partition along with its own parameters', async () => {
     const { glue, daily, writesOf, partitions, client, names, table } = newCase();
     await glue.generateFromMeta(daily(), { partitions: days(129) });

@@ -105,7 +105,8 @@ describe.skipIf(!server)('a given list', () => {
     const partitions = [...days(2), { values: { day: text } }];
     await new GlueTable({ client: { send }, s3Client }).syncPartitions({ ...target, partitions });
     expect(inputs[0].PartitionInputList[2].StorageDescriptor.Columns[1].Comment).toBe(text);
-    expect(server.calls.at(-1).input).toEqual(inputs[0]);
+    const sent = server.calls.findLast(({ operation }) => operation === 'BatchCreatePartition');
+    expect(sent.input).toEqual(inputs[0]);
   });
 
   it('is left to the SDK to write if that does not speak JSON', async () => {

@@ -10,7 +10,7 @@ import { diffTables, formatChanges, type TableChange } from '../plan/changes.ts'
 import { mergeTable, tableInputOf } from '../plan/merge.ts';
 import { assertPlainTable } from '../plan/protected-tables.ts';
 import { recreateTable } from './recreate.ts';
-import { updateTable } from './update.ts';
+import { concernsPartitions, updateTable } from './update.ts';
 
 export type IfExists = 'update' | 'recreate' | 'fail';
 
@@ -109,8 +109,7 @@ async function deployOver(
     after: table,
     versionId: old.VersionId,
     skipArchive: job.skipArchive,
-    concernsPartitions:
-      isPartitioned && changes.some(({ aspect }) => aspect === 'column' || aspect === 'serde'),
+    concernsPartitions: isPartitioned && changes.some(concernsPartitions),
   });
   return { ...plan, action: 'updated', partitionsUpdated };
 }

@@ -18,6 +18,7 @@ import {
   planPartitions,
 } from '../plan/partitions.ts';
 import { readRegistered } from './registered-partitions.ts';
+import { catchUp } from './update.ts';
 
 export interface SyncReport {
   readonly database: string;
@@ -49,7 +50,9 @@ export async function syncPartitions(job: SyncJob): Promise<SyncReport> {
   const remove = job.prune ? await withoutData(job, plan.unlisted, (partition) => partition) : [];
   const added = job.dryRun ? plan.add : await register(job, plan.add, move);
   if (!job.dryRun) {
-    await relocate(job, move);
+    const moved = await relocate(job, move);
+    const created = added.map((placement) => newPartition(placement, job.table));
+    await catchUp(job.entry, [...created, ...moved], job.table);
     await writePartitions(job.entry, 'delete', remove);
   }
   const describe = describer(job.table);
@@ -162,11 +165,15 @@ async function register(
 }
 
 /** Other files are there now, so the statistics of the old ones go and the table's settings apply. */
-async function relocate({ entry, table }: SyncJob, move: PartitionPlan['move']): Promise<void> {
+async function relocate(
+  { entry, table }: SyncJob,
+  move: PartitionPlan['move'],
+): Promise<PartitionInput[]> {
   const inputs = move.map(({ registered, location }) =>
     newPartition({ values: registered.Values ?? [], location }, table),
   );
   await writePartitions(entry, 'create', await writePartitions(entry, 'update', inputs));
+  return inputs;
 }
 
 function describer(

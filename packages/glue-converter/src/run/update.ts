@@ -5,8 +5,9 @@ import { isAwsError } from '../catalog/failures.ts';
 import { listPartitions } from '../catalog/read-partitions.ts';
 import { writePartitions } from '../catalog/write-partitions.ts';
 import { GlueError } from '../errors.ts';
+import { diffTables, type TableChange } from '../plan/changes.ts';
 import { tableInputOf } from '../plan/merge.ts';
-import { followTable } from '../plan/partitions.ts';
+import { followTable, idOf } from '../plan/partitions.ts';
 
 export interface Update {
   readonly before: TableInput;
@@ -22,10 +23,12 @@ export interface Update {
  */
 export async function updateTable(entry: CatalogEntry, update: Update): Promise<number> {
   const { before, after } = update;
-  const partitions = update.concernsPartitions
-    ? await listPartitions(entry, { withColumns: false })
-    : [];
-  const followers = partitions.map((partition) => followTable(partition, before, after));
+  const listFollowers = async () => {
+    if (!update.concernsPartitions) return [];
+    const partitions = await listPartitions(entry, { withColumns: false });
+    return partitions.map((partition) => followTable(partition, before, after));
+  };
+  const followers = await listFollowers();
   try {
     await writePartitions(entry, 'update', followers);
     await entry.send('UpdateTable', {
@@ -34,7 +37,6 @@ export async function updateTable(entry: CatalogEntry, update: Update): Promise<
       VersionId: update.versionId,
       ...(update.skipArchive && { SkipArchive: true }),
     });
-    return followers.length;
   } catch (error) {
     if (followers.length === 0) throw error;
     const isUndone = await realign(entry.unstoppable(), followers, after).then(
@@ -43,6 +45,28 @@ export async function updateTable(entry: CatalogEntry, update: Update): Promise<
     );
     throw isUndone ? error : halfDone(error);
   }
+  // Another process may have registered some since the listing. For later ones it calls `catchUp`.
+  const known = new Set(followers.map(({ Values }) => idOf(Values)));
+  const late = (await listFollowers()).filter(({ Values }) => !known.has(idOf(Values)));
+  await writePartitions(entry, 'update', late);
+  return followers.length + late.length;
+}
+
+/** Brings along partitions that were just written for `table`, if another writer has changed it. */
+export async function catchUp(
+  entry: CatalogEntry,
+  partitions: readonly PartitionInput[],
+  table: TableInput,
+): Promise<void> {
+  if (partitions.length === 0) return;
+  const now = tableInputOf(await entry.requireTable());
+  if (!diffTables(table, now).some(concernsPartitions)) return;
+  const followers = partitions.map((partition) => followTable(partition, table, now));
+  await writePartitions(entry, 'update', followers);
+}
+
+export function concernsPartitions({ aspect }: TableChange): boolean {
+  return aspect === 'column' || aspect === 'serde';
 }
 
 /** Sets the partitions by the table as it now is, which another writer may have changed. */
