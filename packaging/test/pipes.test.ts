@@ -76,36 +76,6 @@ describe.runIf(postgres && minio)('a pipe', () => {
     ]);
   });
 
-  it.each([
-    ['fix.csv', 'id,amount\n1,99\n'],
-    ['fix.jsonl', '{"id":1,"amount":99}'],
-  ])('keeps the stored values of a column that %s lacks', async (file, text) => {
-    const columns = Object.entries({ id: 'int64', name: 'string', amount: 'int64' });
-    const schema = { columns: columns.map(([name, type]) => ({ name, type })) };
-    writeFileSync(join(cwd, 'schema.json'), JSON.stringify(schema));
-    writeFileSync(join(cwd, 'all.csv'), 'id,name,amount\n1,Ann,5\n');
-    writeFileSync(join(cwd, file), text);
-    const land = (input, url, flags = '') =>
-      succeed(`pg-ingest scan ${input} --metadata schema.json --arrow |
-        s3-dataset write - ${url} --mode upsert --key id ${flags}`);
-    await land('all.csv', `${file}-old`);
-    await land(file, `${file}-old`);
-    await land(file, `${file}-old`, '--metadata schema.json');
-    expect(await csvOf(`${file}-old`)).toEqual(['1,Ann,99', 'id,name,amount']);
-    await land(file, `${file}-new`);
-    expect(await csvOf(`${file}-new`)).toEqual(['1,,99', 'id,name,amount']);
-  });
-
-  it('upserts files that gain a column, and refuses one that has lost it', async () => {
-    writeFileSync(join(cwd, 'day1.csv'), 'id,amount\n1,5\n');
-    writeFileSync(join(cwd, 'day2.csv'), 'id,name,amount\n1,Ann,6\n');
-    const line = 'pg-ingest scan day?.csv --arrow | s3-dataset write - days --mode upsert --key id';
-    await succeed(line);
-    writeFileSync(join(cwd, 'day3.csv'), 'id,amount\n1,7\n');
-    expect((await shell(line)).stderr).toContain('day3.csv lacks the column "name"');
-    expect(await succeed('s3-dataset read days --columns name --format csv')).toBe('name\nAnn\n');
-  });
-
   it('refuses amounts in another currency than the dataset or the schema has', async () => {
     writeFileSync(join(cwd, 'dollars.csv'), 'id,amount\n1,$5.00\n');
     writeFileSync(join(cwd, 'euros.csv'), 'id,amount\n2,€5.00\n');
@@ -123,12 +93,44 @@ describe.runIf(postgres && minio)('a pipe', () => {
     ['pg-ingest', (name) => `pg-ingest - --table ${name} --key id`],
   ])('from a scan to a keyed write by %s', (id, writer) => {
     const land = (files, name) => `pg-ingest scan ${files} --arrow | ${writer(name)}`;
-    const read = async (name) =>
+    const read = async (name, column = 'v') =>
       id === 'pg-ingest'
-        ? (await query(`select v::text from ${name}, set_config('timezone', 'UTC', true)`))
+        ? (
+            await query(
+              `select ${column}::text as v from ${name}, set_config('timezone', 'UTC', true)`,
+            )
+          )
             .map(({ v }) => v)
             .join()
-        : succeed(`s3-dataset read ${name} --columns v --format csv`);
+        : succeed(`s3-dataset read ${name} --columns ${column} --format csv`);
+
+    it.each([
+      ['csv', 'id,amount\n1,99\n'],
+      ['jsonl', '{"id":1,"amount":99}'],
+    ])('keeps the stored values of a column that a %s file lacks', async (kind, text) => {
+      const columns = Object.entries({ id: 'int64', v: 'string', amount: 'int64' });
+      const schema = { columns: columns.map(([name, type]) => ({ name, type })) };
+      writeFileSync(join(cwd, 'schema.json'), JSON.stringify(schema));
+      writeFileSync(join(cwd, 'all.csv'), 'id,v,amount\n1,Ann,5\n');
+      writeFileSync(join(cwd, `fix.${kind}`), text);
+      const fix = (name) => land(`fix.${kind} --metadata schema.json`, name);
+      await succeed(land('all.csv --metadata schema.json', `old_${kind}`));
+      await succeed(`${fix(`old_${kind}`)} && ${fix(`old_${kind}`)} --metadata schema.json`);
+      expect(await read(`old_${kind}`)).toContain('Ann');
+      expect(await read(`old_${kind}`, 'amount')).toContain('99');
+      await succeed(fix(`new_${kind}`));
+      expect(await read(`new_${kind}`)).toMatch(/^v?\s*$/);
+    });
+
+    it('takes files that gain a column, and refuses one that has lost it', async () => {
+      writeFileSync(join(cwd, 'day1.csv'), 'id,amount\n1,5\n');
+      writeFileSync(join(cwd, 'day2.csv'), 'id,v,amount\n1,Ann,6\n');
+      writeFileSync(join(cwd, 'day3.csv'), 'id,amount\n1,7\n');
+      await succeed(land('day1.csv day2.csv', 'days'));
+      const { stderr } = await shell(land('day?.csv', 'days'));
+      expect(stderr).toContain('day3.csv lacks the column "v"');
+      expect(await read('days')).toContain('Ann');
+    });
 
     it('lets the file with the latest date win, and picks no winner if that is in doubt', async () => {
       writeFileSync(join(cwd, '31-01-2027.csv'), 'id,v\n1,january\n');
@@ -151,6 +153,14 @@ describe.runIf(postgres && minio)('a pipe', () => {
       await succeed(land('offset.csv', 'instant'));
       expect(await read('instant')).toContain('08:00:00');
     });
+  });
+
+  it('refuses a scan whose file lacks a column that a warehouse needs', async () => {
+    writeFileSync(join(cwd, 'customer.json'), JSON.stringify(MODEL.sources.customers.metadata));
+    const { stderr } = await shell(`printf 'Id\\n1\\n' |
+      pg-ingest scan - --metadata customer.json --arrow |
+      redshift-dwh run model.json --source customers=-`);
+    expect(stderr).toMatch(/No new record of the source "customers" has "city"/i);
   });
 
   it('refuses times with an offset for a column of a warehouse that has no zone', async () => {

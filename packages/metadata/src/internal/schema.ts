@@ -3,6 +3,7 @@ export {
   currencyIn,
   readNotes,
   refuseLostOffsets,
+  refuseNarrowFile,
   type ScanNotes,
   withNotes,
   withoutNotes,

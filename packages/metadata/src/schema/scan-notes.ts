@@ -63,6 +63,18 @@ export function refuseLostOffsets({ withOffsets }: ScanNotes, name: string, to: 
   );
 }
 
+/** Call it in a write where a later row of a key replaces an earlier one. */
+export function refuseNarrowFile({ narrowFile }: ScanNotes): void {
+  if (!narrowFile) return;
+  const { name, column } = narrowFile;
+  throw new MetadataError(
+    'SCHEMA_MISMATCH',
+    `${name} lacks the column "${column}", which a file before it has, so its rows would clear that column.`,
+    'Scan and write the files one by one.',
+    { details: { column } },
+  );
+}
+
 export function currencyIn(description: string | null | undefined): string | undefined {
   return CURRENCY_ENDING.exec(description ?? '')?.[1];
 }

@@ -88,7 +88,7 @@ async function loadPending(run: Run): Promise<IngestReport> {
   const { transaction, target, input, options } = run;
   const context = await readPendingContext(run);
   const pending = await findPending(
-    'schema' in input ? await input.toSource(transaction) : input,
+    'schema' in input ? await input.toSource(transaction, target, context.choice) : input,
     context,
   );
   const startsAfresh =

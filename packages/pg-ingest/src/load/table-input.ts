@@ -1,9 +1,17 @@
 import { type Column, Metadata, type MetadataLike } from '@lakekit/metadata';
 import { type TableInput, type TableSource, toTableSource } from '@lakekit/metadata/arrow';
-import { readNotes, refuseLostOffsets, withNotes } from '@lakekit/metadata/internal/schema';
+import {
+  readNotes,
+  refuseLostOffsets,
+  refuseNarrowFile,
+  type ScanNotes,
+  withNotes,
+} from '@lakekit/metadata/internal/schema';
 import type { Session } from '@lakekit/metadata/postgres';
 import { fromSqlType, sourceToCopyText, toSqlType } from '@lakekit/metadata/sql';
 import type { Scratch } from '../input/scratch.ts';
+import type { Target } from '../plan/load-plan.ts';
+import type { Choice } from '../plan/settings.ts';
 import type { Layout } from '../read/layout.ts';
 import { readRows } from '../read/rows.ts';
 import type { Source } from '../read/source.ts';
@@ -16,7 +24,7 @@ export interface TableInputSource {
   /** Only of one that came with a schema of its own. */
   readonly schema: Metadata | undefined;
   /** The database decides whether the types that the columns once had can be used. */
-  toSource(session: Session): Promise<Source>;
+  toSource(session: Session, target: Target, choice: Choice): Promise<Source>;
 }
 
 /**
@@ -54,7 +62,8 @@ export async function openTable(
     footer: 0,
     nulls: [],
   };
-  const toSource = async (session: Session): Promise<Source> => {
+  const toSource: TableInputSource['toSource'] = async (session, target, choice) => {
+    const leftOut = columnsToLeaveOut(notes, target, choice);
     const known = await findKnownTypes(
       session,
       columns.flatMap((column) => formerTypeOf(column) ?? []),
@@ -63,7 +72,7 @@ export async function openTable(
     return {
       file,
       format: 'table',
-      headers: [null, ...columnNames],
+      headers: [null, ...columnNames.map((name) => (leftOut.includes(name) ? null : name))],
       rows: (pass) => readRows(file, layout, pass),
       isUnordered: notes.isUnordered,
       typeOf: (position) => types[position - 1],
@@ -74,6 +83,13 @@ export async function openTable(
     schema: hasSchema ? withNotes(table.metadata, notes) : undefined,
     toSource,
   };
+}
+
+/** The nulls that a scan gives for a column which its input lacks must not replace stored values. */
+function columnsToLeaveOut(notes: ScanNotes, target: Target, choice: Choice): readonly string[] {
+  if (choice.mode !== 'keyed') return [];
+  if (choice.settings.onChange !== 'ignore') refuseNarrowFile(notes);
+  return target.existing ? (notes.absent ?? []) : [];
 }
 
 function sqlTypeOf(column: Column, known: ReadonlySet<string>): string {

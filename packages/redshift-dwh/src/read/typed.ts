@@ -20,8 +20,11 @@ export interface TypedInput {
 
 const ROWS_PER_BATCH = 16_384;
 
+/** A column that a scan has filled with nulls, as its input lacks it, does not count. */
 export function columnsSeenIn(source: Source, { table, url, constants }: TypedInput): string[] {
-  const slots = slotsInSchema(source, table.metadata, url);
+  const { absent = [] } = readNotes(table.metadata);
+  const present = table.metadata.columnNames.filter((name) => !absent.includes(name));
+  const slots = slotsInSchema(source, table.metadata.select(present), url);
   const seen = source.columns.filter(
     ({ name }, index) => slots[index] !== -1 || constants.has(name),
   );

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { filterColumns, parseFilter, printFilter } from '@lakekit/metadata/internal/filter';
 import { forCaller, optionName } from '@lakekit/metadata/internal/runtime';
-import { isNested } from '@lakekit/metadata/internal/schema';
+import { isNested, refuseNarrowFile } from '@lakekit/metadata/internal/schema';
 import { DatasetError } from '../errors.ts';
 import type { TableSchema, TableSettings } from '../format/table-schema.ts';
 import type { WriteMode } from '../modes.ts';
@@ -90,20 +90,13 @@ export function planKey(
       remedy,
     );
   }
-  if (rule === 'replace') refuseNarrowFile(incoming);
+  if (rule === 'replace') refuseNarrowFile(incoming.notes);
   for (const name of rule || options.key ? key : [])
     requireColumn(incoming, name, 'key', rule !== undefined);
   if (settings.orderBy) requireColumn(incoming, settings.orderBy, 'orderBy', true);
   for (const name of rule ? deletionColumns(settings) : [])
     requireColumn(incoming, name, 'deletedWhen', false);
   return { key, settings };
-}
-
-function refuseNarrowFile({ notes: { narrowFile } }: Incoming): void {
-  if (!narrowFile) return;
-  const { name, column } = narrowFile;
-  const problem = `${name} lacks the column "${column}", which a file before it has, so its rows would clear that column.`;
-  throw columnError('SCHEMA_MISMATCH', column, problem, 'Scan and write the files one by one.');
 }
 
 function requireColumn(
