@@ -30,6 +30,16 @@ const query = (text) => queryPostgres(postgres.url, text);
 const csvOf = async (url) =>
   (await succeed(`s3-dataset read ${url} --format csv`)).trim().split('\n').sort();
 
+const readDataset = (name, columns) =>
+  succeed(`s3-dataset read ${name} --columns ${columns} --format csv`);
+
+/** In the form that `readDataset` gives, with times in UTC. */
+async function readTable(name, columns) {
+  const texts = columns.split(',').map((column) => `${column}::text`);
+  const rows = await query(`select ${texts} from ${name}, set_config('timezone', 'UTC', true)`);
+  return `${[columns, ...rows.map(Object.values)].join('\n')}\n`;
+}
+
 const MODEL = {
   name: 'crm',
   schema: 'crm',
@@ -89,20 +99,10 @@ describe.runIf(postgres && minio)('a pipe', () => {
   });
 
   describe.each([
-    ['s3-dataset', (name) => `s3-dataset write - ${name} --mode upsert --key id`],
-    ['pg-ingest', (name) => `pg-ingest - --table ${name} --key id`],
-  ])('from a scan to a keyed write by %s', (id, writer) => {
+    ['s3-dataset', (name) => `s3-dataset write - ${name} --mode upsert --key id`, readDataset],
+    ['pg-ingest', (name) => `pg-ingest - --table ${name} --key id`, readTable],
+  ])('from a scan to a keyed write by %s', (_, writer, read) => {
     const land = (files, name) => `pg-ingest scan ${files} --arrow | ${writer(name)}`;
-    const read = async (name, column = 'v') =>
-      id === 'pg-ingest'
-        ? (
-            await query(
-              `select ${column}::text as v from ${name}, set_config('timezone', 'UTC', true)`,
-            )
-          )
-            .map(({ v }) => v)
-            .join()
-        : succeed(`s3-dataset read ${name} --columns ${column} --format csv`);
 
     it.each([
       ['csv', 'id,amount\n1,99\n'],
@@ -116,10 +116,9 @@ describe.runIf(postgres && minio)('a pipe', () => {
       const fix = (name) => land(`fix.${kind} --metadata schema.json`, name);
       await succeed(land('all.csv --metadata schema.json', `old_${kind}`));
       await succeed(`${fix(`old_${kind}`)} && ${fix(`old_${kind}`)} --metadata schema.json`);
-      expect(await read(`old_${kind}`)).toContain('Ann');
-      expect(await read(`old_${kind}`, 'amount')).toContain('99');
+      expect(await read(`old_${kind}`, 'id,v,amount')).toBe('id,v,amount\n1,Ann,99\n');
       await succeed(fix(`new_${kind}`));
-      expect(await read(`new_${kind}`)).toMatch(/^v?\s*$/);
+      expect(await read(`new_${kind}`, 'id,v,amount')).toBe('id,v,amount\n1,,99\n');
     });
 
     it('takes files that gain a column, and refuses one that has lost it', async () => {
@@ -129,7 +128,7 @@ describe.runIf(postgres && minio)('a pipe', () => {
       await succeed(land('day1.csv day2.csv', 'days'));
       const { stderr } = await shell(land('day?.csv', 'days'));
       expect(stderr).toContain('day3.csv lacks the column "v"');
-      expect(await read('days')).toContain('Ann');
+      expect(await read('days', 'id,v,amount')).toBe('id,v,amount\n1,Ann,6\n');
     });
 
     it('lets the file with the latest date win, and picks no winner if that is in doubt', async () => {
@@ -140,7 +139,7 @@ describe.runIf(postgres && minio)('a pipe', () => {
       expect((await shell(doubtful)).stderr).toMatch(/tell which (row )?is/);
       await succeed(land('01-02-2027.csv 31-01-2027.csv', 'dated'));
       expect((await shell(doubtful)).stderr).toMatch(/tell which (row )?is/);
-      expect(await read('dated')).toContain('february');
+      expect(await read('dated', 'v')).toContain('february');
     });
 
     it('takes times in UTC into a column with no zone, and refuses other offsets', async () => {
@@ -149,9 +148,9 @@ describe.runIf(postgres && minio)('a pipe', () => {
       writeFileSync(join(cwd, 'offset.csv'), 'id,v\n1,2027-01-01T10:00:00+02:00\n');
       await succeed(`${land('local.csv', 'clock')} && ${land('utc.csv', 'clock')}`);
       expect((await shell(land('offset.csv', 'clock'))).stderr).toContain('times with an offset');
-      expect(await read('clock')).toContain('10:00:00');
+      expect(await read('clock', 'v')).toContain('10:00:00');
       await succeed(land('offset.csv', 'instant'));
-      expect(await read('instant')).toContain('08:00:00');
+      expect(await read('instant', 'v')).toContain('08:00:00');
     });
   });
 
